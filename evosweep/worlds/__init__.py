@@ -1,0 +1,1 @@
+"""Joins each world's simulator to its search."""

@@ -1,0 +1,1 @@
+"""Wire protocols, drivers, emulators, the run loop, logs, validation and Arduino firmware."""

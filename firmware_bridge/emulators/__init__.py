@@ -1,0 +1,1 @@
+"""Chassis that exist only in software, and the ways to reach them."""

@@ -1,0 +1,1 @@
+"""Checks that a logged run did what its policy and the simulator say it should."""

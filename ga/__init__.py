@@ -1,0 +1,1 @@
+"""Variation, selection, the generation loop and checkpoints. Scoring is passed in."""

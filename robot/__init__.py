@@ -1,0 +1,1 @@
+"""What runs on the robot's computer: trees, tapes, senses, motions and the policy file."""

@@ -1,0 +1,21 @@
+"""Errors a user can act on. Each message names the file or port, the cause and a remedy."""
+
+
+class EvosweepError(Exception):
+    """The root of every error that evosweep raises on purpose."""
+
+
+class InputError(EvosweepError):
+    """A file, setting or argument cannot be used."""
+
+
+class StorageError(EvosweepError):
+    """A file cannot be written."""
+
+
+class ChassisError(EvosweepError):
+    """A chassis cannot be reached, or cannot go on. `reason` becomes the run's stop reason."""
+
+    def __init__(self, message: str, reason: str) -> None:
+        super().__init__(message)
+        self.reason = reason

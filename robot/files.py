@@ -1,0 +1,147 @@
+"""Reading users' files within limits, and replacing files atomically."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from robot.errors import InputError, StorageError
+
+StrPath = str | os.PathLike[str]
+
+MAX_YAML_BYTES = 65_536
+MAX_YAML_VALUES = 10_000
+MAX_YAML_DEPTH = 20
+
+
+def read_bytes(path: StrPath, max_bytes: int) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}. Check the name and its permissions.") from error
+    if len(data) > max_bytes:
+        raise InputError(f"{path}: larger than the limit of {max_bytes:,} bytes. Check that it is the right file.")
+    return data
+
+
+def read_text(path: StrPath, max_bytes: int) -> str:
+    try:
+        return read_bytes(path, max_bytes).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text. Check that it is the right file, and save it as UTF-8.") from error
+
+
+def read_json(path: StrPath, max_bytes: int) -> Any:
+    try:
+        return json.loads(read_bytes(path, max_bytes), object_pairs_hook=_without_repeats)
+    except RecursionError as error:
+        raise InputError(f"{path}: nested too deeply. Check that it is the right file.") from error
+    except ValueError as error:
+        raise InputError(f"{path}: not valid JSON: {error}. Mend the file, or save it again.") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"the key {key!r} is given twice")
+        mapping[key] = value
+    return mapping
+
+
+def read_yaml(path: StrPath) -> dict[str, Any]:
+    """Read a YAML mapping. An empty file is an empty mapping."""
+    import yaml
+
+    source = read_bytes(path, MAX_YAML_BYTES)
+    try:
+        _check_yaml(path, yaml.compose(source, yaml.SafeLoader))
+        data = yaml.safe_load(source)
+    except RecursionError as error:
+        raise InputError(f"{path}: nested more than {MAX_YAML_DEPTH} deep. Check that it is the right file.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise InputError(
+            f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML: {cause}. "
+            "Write one `name: value` on each line, indent with spaces, and save it as UTF-8."
+        ) from error
+    if not isinstance(data, dict | None):
+        raise InputError(f"{path}: expected `name: value` lines. Check that it is the right file.")
+    return data or {}
+
+
+def _check_yaml(path: StrPath, root: Any) -> None:
+    """Refuse repeated keys, and aliases that would expand past the limits."""
+    pending = [(root, 0)] if root else []
+    for node, depth in pending:
+        if len(pending) > MAX_YAML_VALUES or depth > MAX_YAML_DEPTH:
+            raise InputError(
+                f"{path}: expands to more than {MAX_YAML_VALUES:,} values or {MAX_YAML_DEPTH} levels. "
+                "Write it without nested aliases."
+            )
+        if node.id == "sequence":
+            pending += [(item, depth + 1) for item in node.value]
+        elif node.id == "mapping":
+            names = set()
+            for key, value in node.value:
+                if key.id != "scalar" or key.value.lower() in names:
+                    fault = f"`{key.value}` is given twice" if key.id == "scalar" else "a name is not plain text"
+                    raise InputError(f"{path}, line {key.start_mark.line + 1}: {fault}. Remove that line.")
+                names.add(key.value.lower())
+                pending.append((value, depth + 1))
+
+
+def storage_error(path: StrPath, error: OSError) -> StorageError:
+    return StorageError(f"{path}: cannot write it: {error.strerror or error}. Free some space or choose another place.")
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which takes the place of `path` once it is wholly written.
+
+    Raises StorageError, and leaves any earlier file as it was. A log is never replaced.
+    """
+    target = Path(os.path.realpath(path))
+    scratch = target.parent / f".{target.stem}.{os.getpid()}.part{target.suffix}"
+    try:
+        check_replaceable(path)
+        try:
+            yield scratch
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise storage_error(path, error) from error
+
+
+def check_replaceable(path: StrPath) -> None:
+    """Make the folder of `path`, and raise StorageError now if long work could not be saved there later."""
+    target = Path(path)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if target.exists() and not target.is_file():
+            raise StorageError(f"{path}: is a folder or a device. Give the name of a file.")
+        if target.exists() and is_log(target):
+            raise StorageError(f"{path}: is a run log, and logs are never overwritten. Choose another name.")
+    except OSError as error:
+        raise storage_error(path, error) from error
+    if not os.access(target.parent, os.W_OK):
+        raise StorageError(f"{path}: its folder is read-only. Choose another place.")
+
+
+def is_log(path: StrPath) -> bool:
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as file:
+        return file.read(5) == b"\x89MCAP"
+
+
+def write_text(path: StrPath, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")

@@ -1,0 +1,42 @@
+"""What a grid tree can sense and do. x is to the right and y is down."""
+
+from typing import Any
+
+from robot.records import suggest
+from robot.tree import Language
+
+# Dirt is a byte. Only a clean cell is level 0, and FULL_DIRT or more reads as 1.
+FULL_DIRT = 254
+# A threshold that only a clean cell is below, however finely dirt is measured.
+EXACTLY_CLEAN = 1e-9
+
+MOVES = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "stay": (0, 0)}
+MOVE_NAMES = tuple(MOVES)
+MOVE_STEPS = tuple(MOVES.values())
+LOOKS = tuple((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
+SENSE_NAMES = tuple(f"dirt:{dx},{dy}" for dx, dy in LOOKS)
+OWN_CELL = LOOKS.index((0, 0))
+
+_PLACES = ("up-left", "above", "up-right", "left", "here", "right", "down-left", "below", "down-right")
+
+
+def read_move(data: Any) -> str:
+    name = str(data).strip().lower()
+    if name not in MOVES:
+        raise ValueError(f"unknown move {data!r:.60}. {suggest(name, list(MOVES))}")
+    return name
+
+
+def _describe_test(sense: str, threshold: float) -> str:
+    place = _PLACES[SENSE_NAMES.index(sense)]
+    return f"dirt {place} is 0" if 0 < threshold <= EXACTLY_CLEAN else f"dirt {place} < {threshold:g}"
+
+
+GRID = Language(
+    # The robot has always just cleaned its own cell.
+    senses={name: (0.0, 0.0 if number == OWN_CELL else 1.0) for number, name in enumerate(SENSE_NAMES)},
+    read_leaf=read_move,
+    write_leaf=str,
+    describe_leaf=lambda move: move if move == "stay" else f"go {move}",
+    describe_test=_describe_test,
+)

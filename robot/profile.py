@@ -1,0 +1,39 @@
+"""A robot's size, speeds, drift and senses. The defaults are the reference robot."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from robot.files import StrPath, read_yaml
+from robot.records import Record
+
+Sense = Literal["bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt_hits", "battery"]
+
+
+class Drift(Record):
+    """Standard deviations by which the true heading departs from odometry, at `--drift 1`."""
+
+    deg_per_quarter_turn: float = Field(1.0, ge=0, le=45)
+    deg_per_bump: float = Field(0.5, ge=0, le=45)
+    deg_per_root_m: float = Field(0.5, ge=0, le=45)
+    turn_bias: float = Field(0.005, ge=0, le=0.5, description="Share of each turn, drawn once for each run")
+    bias_deg_per_m: float = Field(0.25, ge=0, le=45, description="Drawn once for each run")
+
+
+class RobotProfile(Record):
+    name: str = Field("reference", max_length=100)
+    radius_m: float = Field(0.17, ge=0.02, le=1)
+    swath_m: float = Field(0.25, ge=0.02, le=2, description="Width of the disc that it sweeps")
+    speed_m_s: float = Field(0.3, ge=0.01, le=2)
+    turn_deg_s: float = Field(90.0, ge=5, le=600)
+    acceleration_m_s2: float | None = Field(None, ge=0.01, le=100, description="None: speeds change at once")
+    bump_s: float = Field(0.2, ge=0, le=10, description="Time lost at each bump")
+    least_motion_s: float = Field(0.05, ge=0.01, le=10, description="No motion takes less")
+    distance_scale: float = Field(1.0, ge=0.5, le=2, description="True distance over what the chassis counts")
+    turn_scale: float = Field(1.0, ge=0.5, le=2, description="True turn over what the chassis counts")
+    drift: Drift = Drift()
+    senses: tuple[Sense, ...] = ("bumpers", "cliff")
+
+
+def read_profile(path: StrPath) -> RobotProfile:
+    return RobotProfile.parse(read_yaml(path), path)

@@ -1,0 +1,58 @@
+"""The base of every group of settings, and one way to report what is wrong with them."""
+
+import difflib
+from typing import Any, Literal, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from robot.errors import InputError
+
+
+class Record(BaseModel):
+    """Frozen, checked data. Names and choices ignore letter case, and `-` stands for `_` in names."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _match_names(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        matched: dict[str, Any] = {}
+        for key, value in data.items():
+            name = str(key).strip().lower().replace("-", "_").replace(" ", "_")
+            if name not in cls.model_fields:
+                raise ValueError(f"unknown setting {str(key)[:60]!r}. {suggest(name, list(cls.model_fields))}")
+            if name in matched:
+                raise ValueError(f"{name} is given twice. Remove one")
+            annotation = cls.model_fields[name].annotation
+            kinds = (annotation, *get_args(annotation))
+            if isinstance(value, bool) and (int in kinds or float in kinds):
+                raise ValueError(f"{name} is {str(value).lower()}, but should be a number")
+            is_choice = any(get_origin(kind) is Literal for kind in kinds)
+            matched[name] = value.strip().lower() if is_choice and isinstance(value, str) else value
+        return matched
+
+    @classmethod
+    def parse(cls, data: Any, source: object) -> Self:
+        """Check `data`. Raises InputError, whose message starts with `source`."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"]))
+            if fault["type"] == "value_error":
+                cause = f"{place + ': ' if place else ''}{fault['ctx']['error']}"
+            elif fault["type"] == "missing":
+                cause = f"{place} is missing. Add it"
+            else:
+                should = fault["msg"].removeprefix("Input ").replace(f"or instance of {cls.__name__}", "")
+                should = should if should.startswith("should") else "it must fit: " + should.lower()
+                cause = f"{place or 'it'} is {fault['input']!r:.60}, but {should}"
+            raise InputError(f"{source}: {cause}{'' if cause.endswith(('.', '?')) else '.'}") from None
+
+
+def suggest(name: str, known: list[str]) -> str:
+    """A remedy for a name that is not among the `known` ones."""
+    close = difflib.get_close_matches(name[:60], known, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."

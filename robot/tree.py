@@ -1,0 +1,108 @@
+"""Decision trees: their shape, their flat form, and the one walk that every world and robot uses."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot.shared import shared
+
+MAX_NODES = 10_001
+MAX_DEPTH = 100
+
+
+class Branch(NamedTuple):
+    """A test: take `low` when the sense is below the threshold, else `high`."""
+
+    sense: str
+    threshold: float
+    low: "Tree"
+    high: "Tree"
+
+
+# A Branch, or a leaf. Leaves are hashable, and each world has its own kind.
+Tree: TypeAlias = Any
+
+
+class Language(NamedTuple):
+    """What the trees of one world can sense and do."""
+
+    senses: dict[str, tuple[float, float]]  # the least and greatest value of each, in the order of their numbers
+    read_leaf: Callable[[Any], Any]  # from JSON; raises ValueError with the cause and a remedy
+    write_leaf: Callable[[Any], Any]
+    describe_leaf: Callable[[Any], str]
+    describe_test: Callable[[str, float], str]  # the condition under which `low` is taken
+
+
+class FlatTree(NamedTuple):
+    """A tree's nodes in preorder, so that the low side of a test is the next node."""
+
+    senses: NDArray[np.int64]
+    thresholds: NDArray[np.float64]
+    highs: NDArray[np.int64]  # where the high side starts, or 0 at a leaf
+
+
+def preorder(tree: Tree) -> list[Tree]:
+    """Every subtree. A node's number is its place in this list."""
+    nodes, pending = [], [tree]
+    while pending:
+        node = pending.pop()
+        nodes.append(node)
+        if type(node) is Branch:
+            pending += node.high, node.low
+    return nodes
+
+
+def count_nodes(tree: Tree) -> int:
+    return 1 + count_nodes(tree.low) + count_nodes(tree.high) if type(tree) is Branch else 1
+
+
+def depth(tree: Tree) -> int:
+    return 1 + max(depth(tree.low), depth(tree.high)) if type(tree) is Branch else 1
+
+
+def flatten(tree: Tree, sense_names: Sequence[str]) -> FlatTree:
+    nodes = preorder(tree)
+    senses, thresholds, highs, ends = [0] * len(nodes), [0.0] * len(nodes), [0] * len(nodes), [0] * len(nodes)
+    for number in reversed(range(len(nodes))):
+        node = nodes[number]
+        ends[number] = number + 1
+        if type(node) is Branch:
+            senses[number], thresholds[number] = sense_names.index(node.sense), node.threshold
+            highs[number] = ends[number + 1]
+            ends[number] = ends[highs[number]]
+    return FlatTree(np.array(senses, np.int64), np.array(thresholds, np.float64), np.array(highs, np.int64))
+
+
+@shared
+def descend(tree: FlatTree, node: int, value: float) -> int:
+    """The node that follows a test whose sense reads `value`."""
+    return node + 1 if value < tree.thresholds[node] else int(tree.highs[node])
+
+
+@shared
+def walk(tree: FlatTree, values: NDArray[np.float64]) -> int:
+    """The number of the leaf that these sense values lead to."""
+    node = 0
+    while tree.highs[node]:
+        node = descend(tree, node, values[tree.senses[node]])
+    return node
+
+
+def prune(tree: Tree, ranges: dict[str, tuple[float, float]]) -> Tree:
+    """The same decisions, less the tests that are settled by those above them or that have equal sides."""
+    if type(tree) is not Branch:
+        return tree
+    sense, threshold, low, high = tree
+    least, greatest = ranges[sense]
+    if threshold <= least:
+        return prune(high, ranges)
+    if threshold > greatest:
+        return prune(low, ranges)
+    if type(low) is Branch:
+        low = prune(low, ranges | {sense: (least, math.nextafter(threshold, -math.inf))})
+    if type(high) is Branch:
+        high = prune(high, ranges | {sense: (threshold, greatest)})
+    return low if low == high else Branch(sense, threshold, low, high)

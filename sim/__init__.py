@@ -1,0 +1,1 @@
+"""Worlds, maps, compiled batch evaluation and drawing."""

@@ -1,0 +1,1 @@
+"""The grid world: rooms of dirt, and their simulation."""

@@ -1,0 +1,1 @@
+"""Floor plans: reading, making and measuring them."""
