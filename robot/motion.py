@@ -77,6 +77,11 @@ class Reading(NamedTuple):
     moving: int = 0
 
 
+def shortest_turn_cdeg(angle_cdeg: int) -> int:
+    """The same change of heading, within half a turn either way."""
+    return FULL_TURN_CDEG // 2 - (FULL_TURN_CDEG // 2 - angle_cdeg) % FULL_TURN_CDEG
+
+
 class Pose(NamedTuple):
     x_m: float = 0.0
     y_m: float = 0.0

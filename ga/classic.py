@@ -1,0 +1,63 @@
+"""The classic method: the best survive, each gives one mutated copy, and the rest are new."""
+
+import math
+from random import Random
+
+from ga.population import Mutation, Selection, TreePopulation, best_first
+from ga.rates import ClassicRates
+from ga.trees import Genes, change_node, fits_policy_file, random_test, random_tree, vary_test
+from robot.tree import Branch, Tree, count_nodes
+
+
+class ClassicSearch(TreePopulation):
+    def __init__(
+        self,
+        genes: Genes,
+        size: int,
+        rates: ClassicRates,
+        selection: Selection | None = None,
+        mutation: Mutation | None = None,
+    ) -> None:
+        super().__init__(genes, size)
+        self.rates = rates
+        self._select = selection or (lambda scores, count, _: best_first(scores)[:count])
+        self._mutate = mutation or self._mutant
+
+    def breed(self, random: Random) -> list[tuple[Tree, tuple[Tree, ...]]]:
+        count = min(len(self.trees), self.size // 2, max(1, round(self.size * self.rates.survivors)))
+        kept = [self.trees[place] for place in self._select(self.scores, count, random)] if count else []
+        return [
+            *((tree, ()) for tree in kept),
+            *((self._mutate(tree, random), (tree,)) for tree in kept),
+            *((random_tree(self.genes, random, self.rates.branching), ()) for _ in range(self.size - 2 * count)),
+        ]
+
+    def _mutant(self, tree: Tree, random: Random) -> Tree:
+        """Mutate each node at the mutation rate, again and again until the tree differs.
+
+        Most such passes would change nothing, so this skips straight to the nodes that mutate. Drawn modulo the
+        size, the first of them is distributed just as in the first pass that has any.
+        """
+        nodes = count_nodes(tree)
+        while True:
+            numbers = [self._nodes_skipped(random) % nodes]
+            while (number := numbers[-1] + 1 + self._nodes_skipped(random)) < nodes:
+                numbers.append(number)
+            child = tree
+            for number in reversed(numbers):  # a change renumbers only later nodes
+                child = change_node(child, number, lambda node: self._changed(node, random))
+            if child != tree:
+                return child if fits_policy_file(child) else tree
+
+    def _nodes_skipped(self, random: Random) -> int:
+        rate = self.rates.mutation
+        return int(math.log(1 - random.random()) / math.log1p(-rate)) if rate < 1 else 0
+
+    def _changed(self, node: Tree, random: Random) -> Tree:
+        genes, rates = self.genes, self.rates
+        if type(node) is Branch:
+            return genes.leaf(random) if random.random() < rates.cut else vary_test(genes, node, random)
+        if random.random() >= rates.grow:
+            return genes.other_leaf(node, random)
+        low, high = random_tree(genes, random, rates.branching), random_tree(genes, random, rates.branching)
+        return random_test(genes, low, high, random)

@@ -1,0 +1,36 @@
+"""The leaves and thresholds of grid trees."""
+
+from random import Random
+
+from robot.grid.language import EXACTLY_CLEAN, GRID, MOVE_NAMES, SENSE_NAMES
+from robot.tree import Tree
+
+
+class GridGenes:
+    """Any cell, any move and a uniform threshold, as in the classic method."""
+
+    language = GRID
+    senses = SENSE_NAMES
+    moves = MOVE_NAMES
+
+    def leaf(self, random: Random) -> Tree:
+        return random.choice(self.moves)
+
+    def other_leaf(self, leaf: Tree, random: Random) -> Tree:
+        return random.choice([move for move in self.moves if move != leaf])
+
+    def threshold(self, sense: str, random: Random) -> float:
+        return random.randrange(1, 1000) / 1000
+
+
+class UsefulGridGenes(GridGenes):
+    """Leaves out what can never help, and mostly asks whether a cell is clean. Blind, no other question differs."""
+
+    senses = tuple(name for name, (least, greatest) in GRID.senses.items() if least < greatest)
+    moves = tuple(move for move in MOVE_NAMES if move != "stay")
+
+    def __init__(self, blind: bool) -> None:
+        self._blind = blind
+
+    def threshold(self, sense: str, random: Random) -> float:
+        return EXACTLY_CLEAN if self._blind or random.random() < 0.85 else super().threshold(sense, random)

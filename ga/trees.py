@@ -1,0 +1,85 @@
+"""Operators on trees of any world. They return new trees, which share the unchanged subtrees."""
+
+from collections.abc import Callable
+from random import Random
+from typing import Protocol
+
+from robot.tree import MAX_DEPTH, MAX_NODES, Branch, Language, Tree, count_nodes, depth, preorder
+
+
+class Genes(Protocol):
+    """How one world's leaves and thresholds are drawn."""
+
+    @property
+    def language(self) -> Language: ...
+
+    @property
+    def senses(self) -> tuple[str, ...]:
+        """Those that a new test may look at."""
+
+    def leaf(self, random: Random) -> Tree: ...
+
+    def other_leaf(self, leaf: Tree, random: Random) -> Tree: ...
+
+    def threshold(self, sense: str, random: Random) -> float: ...
+
+
+def fits_policy_file(tree: Tree, max_nodes: int = MAX_NODES) -> bool:
+    nodes = count_nodes(tree)
+    return nodes <= max_nodes and (nodes < 2 * MAX_DEPTH or depth(tree) <= MAX_DEPTH)
+
+
+def random_test(genes: Genes, low: Tree, high: Tree, random: Random) -> Branch:
+    sense = random.choice(genes.senses)
+    return Branch(sense, genes.threshold(sense, random), low, high)
+
+
+def random_tree(genes: Genes, random: Random, branching: float = 0.5, level: int = 1) -> Tree:
+    """A node is a test with probability `branching ** level`, and the root is at level 1."""
+    if random.random() >= branching**level:
+        return genes.leaf(random)
+    low, high = random_tree(genes, random, branching, level + 1), random_tree(genes, random, branching, level + 1)
+    return random_test(genes, low, high, random)
+
+
+def vary_test(genes: Genes, test: Branch, random: Random) -> Branch:
+    """With equal chance: swap its sides, draw a new threshold, or look at another sense."""
+    sense, threshold, low, high = test
+    match random.randrange(3):
+        case 0:
+            return Branch(sense, threshold, high, low)
+        case 1:
+            return Branch(sense, genes.threshold(sense, random), low, high)
+    return Branch(random.choice([other for other in genes.senses if other != sense]), threshold, low, high)
+
+
+def change_node(tree: Tree, number: int, change: Callable[[Tree], Tree]) -> Tree:
+    """Replace the subtree with this preorder number by `change(subtree)`."""
+    if number == 0:
+        return change(tree)
+    sense, threshold, low, high = tree
+    low_nodes = count_nodes(low)
+    if number <= low_nodes:
+        return Branch(sense, threshold, change_node(low, number - 1, change), high)
+    return Branch(sense, threshold, low, change_node(high, number - 1 - low_nodes, change))
+
+
+def change_any_node(tree: Tree, change: Callable[[Tree], Tree], random: Random) -> Tree:
+    return change_node(tree, random.randrange(count_nodes(tree)), change)
+
+
+def cross(mother: Tree, father: Tree, random: Random) -> Tree:
+    """The mother, with one subtree replaced by one of the father's."""
+    return change_any_node(mother, lambda _: random.choice(preorder(father)), random)
+
+
+def smaller_trees(tree: Tree) -> list[Tree]:
+    """Every tree that has one test replaced by one of its sides."""
+    if type(tree) is not Branch:
+        return []
+    return [
+        tree.low,
+        tree.high,
+        *(tree._replace(low=low) for low in smaller_trees(tree.low)),
+        *(tree._replace(high=high) for high in smaller_trees(tree.high)),
+    ]

@@ -1,0 +1,128 @@
+"""Scores many trees in many rooms, compiled and threaded."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot.draws import episode_key
+from robot.grid.language import GRID
+from robot.grid.memory import GridMemory, new_memory
+from robot.tree import FlatTree, Tree, prune
+from sim.compiling import kernel
+from sim.grid.episode import NO_TRAIL, flatten_grid_tree, play
+from sim.grid.layouts import RoomSource, draw_room
+from sim.grid.lockstep import LANE_WORDS, LANES, MAX_LEAVES, TABLE_WORDS, fill_tables, play_rooms
+from sim.grid.room import WALL
+from sim.threads import run_jobs, usable_cores
+
+BATCH_BYTES = 4_000_000  # rooms are made this much at a time, so that any number of them fits in memory
+STEPS_PER_JOB = 4_000_000  # about 10 ms: long beside the cost of handing it out, short beside a Ctrl-C
+LEAST_STEPS_TO_SHARE = 300_000
+
+
+class Rooms(NamedTuple):
+    cells: NDArray[np.uint8]  # [room, y, x]
+    starts: NDArray[np.int64]  # as indexes into a flattened room
+    dirt: NDArray[np.int64]
+
+
+@kernel
+def _draw_rooms(bare: Any, drawing: Any, seed: int, generation: int, first: int, rooms: Rooms) -> None:
+    for number in range(len(rooms.starts)):
+        cells = rooms.cells[number]
+        flat, bare_flat = cells.reshape(cells.size), bare[(first + number) % len(bare)].reshape(cells.size)
+        for cell in range(cells.size):
+            flat[cell] = bare_flat[cell]
+        rooms.starts[number] = draw_room(cells, episode_key(seed, generation, first + number), *drawing)
+        dirt = 0
+        for cell in range(cells.size):
+            dirt += 0 if flat[cell] == WALL else flat[cell]
+        rooms.dirt[number] = dirt
+
+
+@kernel
+def _play_lockstep(forest: Any, bounds: Any, chosen: Any, rooms: Rooms, steps: int, collected: Any) -> None:
+    count, height, width = rooms.cells.shape
+    tables, lanes = np.empty(TABLE_WORDS, np.uint64), np.empty(LANE_WORDS, np.uint64)
+    cells = np.empty(min(LANES, count) * height * width, np.uint8)
+    flat_rooms = rooms.cells.reshape(count, height * width)
+    for number in chosen:
+        nodes = slice(bounds[number], bounds[number + 1])
+        fill_tables(FlatTree(forest.senses[nodes], forest.thresholds[nodes], forest.highs[nodes]), width, tables)
+        play_rooms(tables, flat_rooms, rooms.starts, width, steps, cells, lanes, collected[number])
+
+
+@kernel
+def _play_singly(
+    forest: Any, bounds: Any, chosen: Any, rooms: Rooms, steps: int, blind: bool, memory: GridMemory, collected: Any
+) -> None:
+    count, height, width = rooms.cells.shape
+    cells, flat_rooms = np.empty(height * width, np.uint8), rooms.cells.reshape(count, height * width)
+    for number in chosen:
+        nodes = slice(bounds[number], bounds[number + 1])
+        tree = FlatTree(forest.senses[nodes], forest.thresholds[nodes], forest.highs[nodes])
+        for room in range(count):
+            for cell in range(len(cells)):
+                cells[cell] = flat_rooms[room, cell]
+            collected[number, room] = play(tree, cells, width, rooms.starts[room], steps, blind, memory, NO_TRAIL.copy())
+
+
+@lru_cache(maxsize=8192)
+def _live_tree(tree: Tree) -> Tree:
+    return prune(tree, GRID.senses)
+
+
+_flat_tree = lru_cache(maxsize=8192)(flatten_grid_tree)
+
+
+def draw_rooms(source: RoomSource, seed: int, generation: int, first: int, count: int) -> Rooms:
+    cells = np.empty((count, *source.bare_cells.shape[1:]), np.uint8)
+    rooms = Rooms(cells, np.empty(count, np.int64), np.empty(count, np.int64))
+    _draw_rooms(source.bare_cells, source.drawing, seed, generation, first, rooms)
+    return rooms
+
+
+def collect(trees: Sequence[Tree], rooms: Rooms, steps: int, blind: bool, threads: int | None) -> NDArray[np.int64]:
+    """The dirt that each tree collects in each room. Trees that differ only in dead branches are played once."""
+    numbers: dict[Tree, int] = {}
+    rows = [numbers.setdefault(_live_tree(tree), len(numbers)) for tree in trees]
+    flats = [_flat_tree(tree) for tree in numbers]
+    forest = FlatTree(*map(np.concatenate, zip(*flats, strict=True)))
+    bounds = np.cumsum([0] + [len(flat.highs) for flat in flats])
+    singly = np.diff(bounds) >= (0 if blind else 2 * MAX_LEAVES)
+    collected = np.empty((len(flats), len(rooms.starts)), np.int64)
+    work = collected.size * steps
+    threads = (threads or usable_cores()) if work > LEAST_STEPS_TO_SHARE else 1
+    jobs = min(len(flats), max(threads, work // STEPS_PER_JOB))
+
+    def job(first: int) -> None:
+        chosen = np.arange(first, len(flats), jobs)
+        slow = singly[chosen]
+        if not slow.all():
+            _play_lockstep(forest, bounds, chosen[~slow], rooms, steps, collected)
+        if slow.any():
+            memory = new_memory(max(rooms.cells.shape[1:]))
+            _play_singly(forest, bounds, chosen[slow], rooms, steps, blind, memory, collected)
+
+    run_jobs(job, jobs, threads)
+    return collected[rows]
+
+
+class GridWorld(NamedTuple):
+    source: RoomSource
+    steps: int
+    blind: bool
+    seed: int
+
+    def coverage(self, trees: Sequence[Tree], generation: int, count: int, threads: int | None) -> NDArray[np.float64]:
+        """The share of the dirt that each tree collects in each of a generation's first `count` rooms."""
+        shares = np.ones((len(trees), count))
+        batch = max(1, BATCH_BYTES // self.source.bare_cells[0].size)
+        for first in range(0, count, batch):
+            rooms = draw_rooms(self.source, self.seed, generation, first, min(batch, count - first))
+            collected = collect(trees, rooms, self.steps, self.blind, threads)
+            np.divide(collected, rooms.dirt, out=shares[:, first : first + batch], where=rooms.dirt > 0)
+        return shares

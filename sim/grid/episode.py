@@ -1,0 +1,76 @@
+"""One tree in one room, step by step: the rules of the grid world."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot.grid.language import FULL_DIRT, LOOKS, MOVES, SENSE_NAMES
+from robot.grid.memory import GridMemory, new_memory, record_move, start, unmet
+from robot.shared import shared
+from robot.tree import Branch, FlatTree, Tree, descend, flatten, preorder
+from sim.grid.room import WALL, Room
+
+NO_TRAIL = np.zeros(0, np.int64)
+
+
+def flatten_grid_tree(tree: Tree) -> FlatTree:
+    """The flat tree, in which a leaf's place among the senses holds the number of the cell that it moves to."""
+    flat = flatten(tree, SENSE_NAMES)
+    flat.senses[flat.highs == 0] = [LOOKS.index(MOVES[node]) for node in preorder(tree) if type(node) is not Branch]
+    return flat
+
+
+@shared
+def play(
+    tree: FlatTree,
+    cells: NDArray[np.uint8],
+    width: int,
+    here: int,
+    steps: int,
+    blind: bool,
+    memory: GridMemory,
+    trail: NDArray[np.int64],
+) -> int:
+    """Clean a flattened room in place, and return the dirt collected. `trail` takes the cell after each step."""
+    start(memory)
+    collected = int(cells[here])
+    cells[here] = 0
+    for step in range(steps):
+        node = 0
+        while True:
+            dx, dy = LOOKS[tree.senses[node]]
+            level = int(cells[here + dy * width + dx])
+            if not tree.highs[node]:
+                break
+            dirt = 0.0 if level == WALL else level / FULL_DIRT
+            node = descend(tree, node, (1.0 if unmet(memory, dx, dy) else 0.0) if blind else dirt)
+        if level != WALL:
+            here += dy * width + dx
+            collected += level
+            cells[here] = 0
+        if len(trail):
+            trail[step] = here
+        if not record_move(memory, dx, dy, level == WALL, blind):
+            break
+    return collected
+
+
+class Episode(NamedTuple):
+    cells: list[tuple[int, int]]  # x and y, at the start and after each step
+    coverage: float  # the share of the dirt collected
+
+
+def dirt_share(collected: int, room: Room) -> float:
+    total = int(room.cells[room.floor].sum())
+    return collected / total if total else 1.0
+
+
+def simulate(tree: Tree, room: Room, steps: int, blind: bool) -> Episode:
+    """The plain simulation, which needs no compiler."""
+    width = room.cells.shape[1]
+    here = room.start[1] * width + room.start[0]
+    trail = np.zeros(steps, np.int64)
+    memory = new_memory(max(room.cells.shape))
+    collected = play(flatten_grid_tree(tree), room.cells.flatten(), width, here, steps, blind, memory, trail)
+    return Episode([(cell % width, cell // width) for cell in [here, *trail[trail > 0].tolist()]], dirt_share(collected, room))
