@@ -1,0 +1,134 @@
+"""ROS maps: a YAML file that names an image and gives its scale and place."""
+
+import math
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from robot.errors import InputError
+from robot.files import StrPath, read_yaml, replacing, write_text
+from robot.records import Record, suggest
+from sim.maps.images import UNKNOWN_GREY, plan_image, read_pixels
+from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_CROPPED_PIXELS, FloorPlan, Mask, check_size
+
+MAX_ORIGIN_M = 1e8
+
+
+class RosMap(Record):
+    image: str = Field(min_length=1, max_length=1000, pattern=r"^[^\x00]*$")
+    resolution: float = Field(ge=FINEST_PIXEL_M, le=COARSEST_PIXEL_M)
+    origin: tuple[float, float, float]
+    negate: bool = False
+    occupied_thresh: float = Field(0.65, ge=0, le=1)
+    free_thresh: float = Field(0.196, ge=0, le=1)
+    mode: Literal["trinary", "scale", "raw"] = "trinary"
+
+    @field_validator("origin", mode="before")
+    @classmethod
+    def _check_origin(cls, origin: Any) -> Any:
+        try:
+            x_m, y_m, yaw_rad = map(float, origin if isinstance(origin, list | tuple) else ())
+        except (TypeError, ValueError, OverflowError):
+            x_m = y_m = yaw_rad = math.nan
+        if not abs(x_m) + abs(y_m) < MAX_ORIGIN_M:
+            raise ValueError(f"{origin!r:.60} is not [x, y, yaw] in metres and radians. Write it like [-2.5, 1.0, 0]")
+        # A map published with an all-zero quaternion is saved with a yaw of nan.
+        return x_m, y_m, 0.0 if math.isnan(yaw_rad) else yaw_rad
+
+
+def read_ros_map(file: Path) -> FloorPlan:
+    spec, notes = _read_spec(file)
+    image = find_image(file)
+    if image.name != PureWindowsPath(spec.image).name:
+        notes.append(f"{spec.image} is missing, so {image.name} is read instead.")
+    pixels = read_pixels(image)
+    greys = np.arange(256)
+    if spec.mode == "raw":
+        occupancy = greys / 100
+    else:
+        occupancy = greys / 255 if spec.negate else (255 - greys) / 255
+    is_free = (occupancy < min(spec.free_thresh, spec.occupied_thresh)) | (occupancy == 0)
+    if is_free[UNKNOWN_GREY] and spec.mode == "trinary":
+        is_free[UNKNOWN_GREY] = False
+        if (pixels.grey == UNKNOWN_GREY).any():
+            notes.append(
+                f"Grey {UNKNOWN_GREY} is read as unknown, though free_thresh {spec.free_thresh:g} would make it floor."
+            )
+    x_m, y_m, yaw_rad = spec.origin
+    free = is_free[pixels.grey] & pixels.opaque & ~pixels.red
+    plan = FloorPlan(str(file), free, pixels.red, spec.resolution, (x_m, y_m), tuple(notes))
+    return _turned(plan, yaw_rad) if yaw_rad and free.any() else plan
+
+
+def _read_spec(file: Path) -> tuple[RosMap, list[str]]:
+    """Other programs add keys of their own, which are passed over unless they look like slips of the pen."""
+    known, notes = {}, []
+    for key, value in read_yaml(file).items():
+        name = str(key).strip().lower().replace("-", "_").replace(" ", "_")
+        if name in RosMap.model_fields or suggest(name, list(RosMap.model_fields)).startswith("Did"):
+            known[key] = value
+        else:
+            notes.append(f"The key {str(key)[:60]!r} is not used.")
+    if not known:
+        raise InputError(
+            f"{file}: not a ROS map: it has no image, resolution or origin. Check that it is the right file."
+        )
+    return RosMap.parse(known, file), notes
+
+
+def find_image(file: Path) -> Path:
+    """Maps are often moved or converted after saving, so the image is also looked for beside the YAML file."""
+    named = _read_spec(file)[0].image
+    beside = file.parent / PureWindowsPath(named).name
+    for image in (file.parent / named.replace("\\", "/"), beside):
+        if image.is_file():
+            return image
+    for name in (beside.name, f"{beside.stem}.pgm", f"{beside.stem}.png"):
+        for image in sorted(file.parent.iterdir()):
+            if image.name.lower() == name.lower():
+                return image
+    raise InputError(f"{file}: its image {named} is missing. Put the image in the same folder, or mend `image:`.")
+
+
+def _turned(plan: FloorPlan, yaw_rad: float) -> FloorPlan:
+    """Redraw a plan whose image is turned about its origin, on pixels that line up with the map's own axes."""
+    source = replace(plan, origin_m=(0.0, 0.0)).cropped()
+    cos, sin = math.cos(yaw_rad), math.sin(yaw_rad)
+    turn = np.array([[cos, sin], [-sin, cos]])  # of row vectors
+    height, width = source.free.shape
+    corners_m = (np.array([[0, 0], [width, 0], [0, height], [width, height]]) * plan.pixel_m + source.origin_m) @ turn
+    low_m = corners_m.min(axis=0)
+    width, height = np.ceil((corners_m.max(axis=0) - low_m) / plan.pixel_m).astype(int).tolist()
+    check_size(plan.name, width, height, MAX_CROPPED_PIXELS)
+    free: Mask = np.zeros((height, width), bool)
+    cliff = free.copy()
+    for row in range(height):
+        centres_m = low_m + (np.column_stack([np.arange(width), np.full(width, row)]) + 0.5) * plan.pixel_m
+        free[row], cliff[row] = (source.look_up(mask, centres_m @ turn.T) for mask in (source.free, source.cliff))
+    # Sampling can step over a chair leg of one pixel, so each obstacle also marks the pixel that it lands in.
+    for row, free_row in enumerate(source.free):
+        columns = np.flatnonzero(~free_row)
+        landed_m = source.centres_m(np.column_stack([np.full(len(columns), row), columns])) @ turn - low_m
+        free[tuple((landed_m // plan.pixel_m).astype(int).T[::-1])] = False
+    x_m, y_m = (low_m + plan.origin_m).tolist()
+    return replace(plan, free=free, cliff=cliff, origin_m=(x_m, y_m))
+
+
+def image_beside(file: StrPath) -> Path:
+    """Where `write_ros_map` puts the image. The name is unlike that of any image a map may have been read from."""
+    return Path(file).with_suffix(".map.png")
+
+
+def write_ros_map(file: StrPath, plan: FloorPlan) -> None:
+    import yaml
+
+    image = image_beside(file)
+    x_m, y_m = plan.origin_m
+    spec = RosMap(image=image.name, resolution=plan.pixel_m, origin=(round(x_m, 6), round(y_m, 6), 0))
+    data = spec.model_dump(mode="json") | {"negate": 0}
+    with replacing(image) as scratch:
+        plan_image(plan).save(scratch)
+        write_text(file, yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True))
