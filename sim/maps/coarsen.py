@@ -29,7 +29,7 @@ def coarsen(plan: FloorPlan, cell_m: float, radius_m: float) -> Room:
     if span_m.max() / cell_m >= MAX_SIDE_CELLS:
         raise InputError(f"{plan.name}: more than {MAX_SIDE_CELLS:,} cells of {cell_m:g} m across. Use larger cells.")
     obstacles_below = np.pad((~plan.free).cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
-    lattice_m = np.moveaxis(np.indices((span_m // cell_m + 1).astype(int)), 0, -1).swapaxes(0, 1) * cell_m
+    lattice_m = np.moveaxis(np.indices([int(side_m // cell_m) + 1 for side_m in span_m]), 0, -1).swapaxes(0, 1) * cell_m
     pixels_a_cell = math.ceil(round(cell_m / plan.pixel_m, 6))
     # Half-pixel shifts let cells that are an even number of pixels wide line up with the pixels.
     shifts_m = np.arange(0, pixels_a_cell, math.ceil(pixels_a_cell / MAX_SHIFTS)) - (pixels_a_cell % 2 == 0) * 0.499

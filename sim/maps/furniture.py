@@ -50,7 +50,7 @@ class Furnisher:
             if random.random() < 0.3 + 0.7 * self.fullness and (box := self._against_wall(room, lengths, depths)):
                 self._piece(box, 0.0, on_legs=random.random() < 0.2)
         if use not in ("small", "corridor"):
-            for _ in range(round(area_m2 / 9 * random.uniform(0.2, 0.7 + self.fullness))):
+            for _ in range(round(area_m2 / 7 * random.uniform(0.2, 0.7 + self.fullness))):
                 sides = [random.uniform(0.5, 2.2), random.uniform(0.45, 1.0)]
                 random.shuffle(sides)
                 if box := self._in_the_open(room, sides[0], sides[1]):
@@ -83,9 +83,9 @@ class Furnisher:
         for _ in range(8):
             box = Box.around(self._point_in(room), width, height)
             inner = room.grown(-0.3)
-            if inner.left < box.left and box.right < inner.right and inner.bottom < box.bottom and box.top < inner.top:
-                if self._is_clear(box, gap=self.random.uniform(0.3, 0.7)):
-                    return box
+            fits = inner.left < box.left < box.right < inner.right and inner.bottom < box.bottom < box.top < inner.top
+            if fits and self._is_clear(box, gap=self.random.uniform(0.3, 0.7)):
+                return box
         return None
 
     def _point_in(self, box: Box) -> Point:

@@ -26,7 +26,7 @@ _PATCH = 12  # pixels
 def generate_home(seed: int, stairs: bool = False) -> FloorPlan:
     """A home in which the reference robot can sweep 15 to 120 m2. With `stairs`, it can drive up to a stairwell."""
     random, robot = Random(f"home {seed}"), RobotProfile()
-    area_m2 = random.triangular(18, 150, 55)
+    area_m2 = random.triangular(12, 150, 30)
     while True:
         plan = _draw_home(random, f"generated home {seed}", area_m2, stairs)
         reach = Reach(plan, robot.radius_m, robot.swath_m)

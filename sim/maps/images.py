@@ -34,7 +34,8 @@ def read_pixels(file: Path) -> Pixels:
         with opened:
             check_size(file, *opened.size)
             ImageOps.exif_transpose(opened, in_place=True)
-            return Pixels(*(table[::-1] for table in _split(opened)))
+            grey, opaque, red = _split(opened)
+        return Pixels(grey[::-1], opaque[::-1], red[::-1])
     except Image.DecompressionBombError as error:
         raise InputError(f"{file}: past the limit of {MAX_PIXELS:,} pixels. Crop it, or scale it down.") from error
     except (OSError, ValueError, SyntaxError) as error:

@@ -1,5 +1,6 @@
 """Lays out the rooms and doorways of a generated home. Lengths are in metres."""
 
+import math
 from random import Random
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,7 @@ Use = Literal["living", "bedroom", "kitchen", "small", "corridor"]
 
 # The ranges of a room's two sides.
 _SIDES_M: dict[Use, tuple[Point, Point]] = {
-    "living": ((3.4, 6.0), (4.0, 8.0)),
+    "living": ((3.4, 7.0), (4.0, 9.0)),
     "bedroom": ((2.7, 4.2), (3.0, 5.0)),
     "kitchen": ((2.3, 3.8), (2.8, 5.0)),
     "small": ((1.3, 2.2), (1.5, 3.0)),
@@ -74,9 +75,13 @@ def lay_out(random: Random, area_m2: float) -> Layout:
         weights = [{"corridor": 5, "living": 3, "small": 0}.get(use, 0.7) for use, _ in layout.rooms]
         [(parent_use, parent)] = random.choices(layout.rooms, weights)
         [use] = random.choices(list(_SHARES), list(_SHARES.values()))
-        box = _beside(random, parent, *_draw_sides(random, use, area_m2))
-        if any(box.grown(WALL_M - 0.01).overlaps(other) for _, other in layout.rooms):
+        sides = _draw_sides(random, use, area_m2)
+        places = [_beside(random, parent, *sides) for _ in range(6)]
+        places = [box for box in places if not any(box.grown(WALL_M - 0.01).overlaps(room) for _, room in layout.rooms)]
+        if not places:
             continue
+        # Homes are compact: of the places drawn, a room takes the one nearest the living room.
+        box = min(places, key=lambda box: math.dist(box.centre, layout.rooms[0][1].centre))
         is_open = use == parent_use == "corridor" or (use not in ("bedroom", "small") and random.random() < open_plan)
         if doorway := _doorway(random, parent, box, is_open):
             others = [_doorway(random, other, box, False) for _, other in layout.rooms if other != parent]

@@ -46,10 +46,8 @@ def read_ros_map(file: Path) -> FloorPlan:
         notes.append(f"{spec.image} is missing, so {image.name} is read instead.")
     pixels = read_pixels(image)
     greys = np.arange(256)
-    if spec.mode == "raw":
-        occupancy = greys / 100
-    else:
-        occupancy = greys / 255 if spec.negate else (255 - greys) / 255
+    shade = greys if spec.negate else 255 - greys
+    occupancy = greys / 100 if spec.mode == "raw" else shade / 255
     is_free = (occupancy < min(spec.free_thresh, spec.occupied_thresh)) | (occupancy == 0)
     if is_free[UNKNOWN_GREY] and spec.mode == "trinary":
         is_free[UNKNOWN_GREY] = False
