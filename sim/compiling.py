@@ -22,7 +22,8 @@ def kernel(function: Function) -> Function:
     """
     for callee in SHARED_FUNCTIONS:
         if callee not in _registered:
-            register_jitable(error_model="numpy")(callee)
+            # Shared functions make no arrays, and counting references to those passed in would halve their speed.
+            register_jitable(error_model="numpy", forceinline=True, _nrt=False)(callee)
             _registered.add(callee)
     # numba stamps a cache entry with the kernel's own file only, and files it under the kernel's name.
     # A digest in that name makes a changed callee or constant in another file miss the cache too.

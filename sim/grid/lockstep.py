@@ -18,7 +18,7 @@ from robot.tree import FlatTree
 from sim.grid.room import WALL
 
 MAX_LEAVES = 64
-LANES = 16
+LANES = 32
 # A room ends once a stride collects nothing and returns to its cell. This length catches loops of 1, 2, 4 and 8 steps.
 STRIDE = 16
 TABLE_WORDS = 9 * 256 + MAX_LEAVES
@@ -67,10 +67,10 @@ def _step(tables: Any, cells: Any, width: Any, lanes: Any, busy: int) -> None:
         there = here + tables[unsigned(MOVES_AT) + trailing_zeros(possible)]
         level = unsigned(cells[there])
         if_floor = unsigned((np.int64(level) - WALL) >> 63)
-        here += (there - here) & if_floor
-        cells[here] = 0
-        lanes[unsigned(HERE + lane)] = here
+        lanes[unsigned(HERE + lane)] = here + ((there - here) & if_floor)
         lanes[unsigned(COLLECTED + lane)] += level & if_floor
+    for lane in range(busy):
+        cells[lanes[unsigned(HERE + lane)]] = 0
 
 
 @shared
