@@ -11,6 +11,7 @@ class ChassisInfo(NamedTuple):
     name: str
     senses: tuple[Sense, ...]
     profile: RobotProfile | None  # None if the chassis does not know its own size and speeds
+    can_dock: bool = False
 
 
 class Chassis(Protocol):
@@ -37,3 +38,6 @@ class Chassis(Protocol):
 
     def halt(self) -> bool:
         """Stop the wheels and brushes for good, and say whether the chassis confirmed it. Safe at any time."""
+
+    def dock(self) -> None:
+        """After `halt`, send it home to charge. Only for a chassis that `can_dock`."""

@@ -1,5 +1,6 @@
 """One room of the grid world."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -30,6 +31,14 @@ class Room:
         """In the map's own frame, where y is up. The robot starts facing right."""
         x, y = self.start
         return Pose(self.origin_m[0] + (x + 0.5) * self.cell_m, self.origin_m[1] + (len(self.cells) - y - 0.5) * self.cell_m)
+
+    def cell_at(self, x_m: float, y_m: float) -> tuple[int, int]:
+        """The cell that holds a point of the map's frame. It may lie outside the room."""
+        rows_up = math.floor((y_m - self.origin_m[1]) / self.cell_m)
+        return math.floor((x_m - self.origin_m[0]) / self.cell_m), len(self.cells) - 1 - rows_up
+
+    def is_floor(self, x: int, y: int) -> bool:
+        return 0 <= y < self.cells.shape[0] and 0 <= x < self.cells.shape[1] and bool(self.cells[y, x] != WALL)
 
     def to_data(self) -> dict[str, Any]:
         return {"cells": pack_pixels(self.cells), "start": self.start, "cell_m": self.cell_m, "origin_m": self.origin_m}

@@ -1,0 +1,129 @@
+"""Reads a log, whole or as far as it is sound."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import TypeAdapter
+
+from firmware_bridge.logs import records
+from firmware_bridge.logs.integrity import MAGIC, OPENING, DamageError, messages
+from firmware_bridge.logs.records import Leg, RunEnd, RunHeader
+from firmware_bridge.swept import SweptMap, leg_points
+from robot.errors import InputError
+from robot.files import StrPath, read_bytes
+from robot.motion import LAST_OBSTACLE, Reading
+
+MAX_LOG_BYTES = 1_000_000_000  # about three days of driving
+
+_read_leg = TypeAdapter(Leg).validate_json
+_read_readings = TypeAdapter(list[Reading]).validate_json
+
+
+class DamagedLogError(InputError):
+    """Not even the start of the log is sound."""
+
+
+@dataclass
+class RunLog:
+    path: StrPath
+    header: RunHeader
+    legs: list[Leg] = field(default_factory=list)
+    end: RunEnd | None = None  # None if the log was cut short
+    damage: str | None = None  # if so, all else is from before the damage
+    truth: NDArray[np.float64] | None = None  # an emulator's true (time_s, x_m, y_m), in the map's frame
+    raw_readings: list[bytes] = field(default_factory=list, repr=False)
+
+    @property
+    def complete(self) -> bool:
+        return self.end is not None and self.damage is None
+
+    @property
+    def steps(self) -> int:
+        return self.legs[-1].step if self.legs else 0
+
+    @property
+    def duration_s(self) -> float:
+        return self.legs[-1].time_s if self.legs else 0.0
+
+    @property
+    def distance_m(self) -> float:
+        return sum(abs(leg.outcome.distance_mm) for leg in self.legs) / 1000
+
+    @property
+    def bumps(self) -> int:
+        """Motions that an obstacle of any kind ended."""
+        return sum(0 < leg.outcome.end <= LAST_OBSTACLE for leg in self.legs)
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        try:
+            return _read_readings(b"[" + b",".join(self.raw_readings) + b"]")
+        except ValueError as error:
+            raise InputError(f"{self.path}: its readings make no sense. Use the original log.") from error
+
+    @cached_property
+    def _sweeping(self) -> tuple[SweptMap, list[float]]:
+        swept, areas_m2 = SweptMap(self.header.policy, self.header.profile), []
+        for leg in self.legs:
+            swept.add(leg.pose, leg.outcome)
+            areas_m2.append(swept.area_m2)
+        return swept, areas_m2
+
+    @property
+    def swept(self) -> SweptMap:
+        return self._sweeping[0]
+
+    @property
+    def swept_m2_by_leg(self) -> list[float]:
+        return self._sweeping[1]
+
+    def odometry_path(self, gap_m: float = 0.04) -> NDArray[np.float64]:
+        """Rows of (time_s, x_m, y_m) in the odometry frame."""
+        pieces = [np.zeros((1, 3))]
+        for leg in self.legs:
+            points = leg_points(leg.pose, leg.outcome, gap_m)
+            took_s = leg.outcome.duration_ms / 1000
+            turn_s = min(abs(leg.outcome.turn_cdeg) / 100 / self.header.profile.turn_deg_s, took_s)
+            pieces.append(np.column_stack([np.linspace(leg.time_s - took_s + turn_s, leg.time_s, len(points)), points]))
+        return np.concatenate(pieces)
+
+
+def read_log(path: StrPath) -> RunLog:
+    """Raises InputError unless the file is a log whose header is sound."""
+    data = read_bytes(path, MAX_LOG_BYTES)
+    differing = sum(ours != theirs for ours, theirs in zip(OPENING, data, strict=False))
+    if not data or differing > (len(MAGIC) if b"evosweep.Run" in data[:4096] else 0):
+        raise InputError(f"{path}: not an evosweep log. Give a file that `evosweep run` wrote.")
+    log: RunLog | None = None
+    truth: list[list[float]] = []
+    try:
+        for topic, message in messages(data):
+            if log is None:
+                log = RunLog(path, _read_header(path, message))
+            elif topic == records.READING_TOPIC:
+                log.raw_readings.append(message)
+            elif topic == records.LEG_TOPIC:
+                log.legs.append(_read_leg(message))
+            elif topic == records.TRUTH_TOPIC:
+                truth += json.loads(message)["path"]
+            elif topic == records.END_TOPIC:
+                log.end = RunEnd.model_validate_json(message)
+    except (DamageError, ValueError, KeyError, TypeError, AttributeError) as error:
+        damage = str(error) if isinstance(error, DamageError) else "it holds a message that no run would write"
+        if log is None:
+            raise DamagedLogError(f"{path}: {damage}. Use the original log.") from error
+        log.damage = damage
+    if log is None:
+        raise InputError(f"{path}: the log ends before its run begins. Copy it again, or make a new run.")
+    log.truth = np.array(truth, float) if truth else None
+    return log
+
+
+def _read_header(path: StrPath, message: bytes) -> RunHeader:
+    data = json.loads(message)
+    if data["version"] > records.VERSION:
+        raise InputError(f"{path}: log version {data['version']} is newer than this program's. Upgrade evosweep.")
+    return RunHeader.parse(data, path)

@@ -1,0 +1,69 @@
+"""What a log holds."""
+
+from typing import Any, NamedTuple
+
+from pydantic import field_serializer, field_validator
+
+from robot.motion import Motion, Outcome, Pose
+from robot.policy import Policy
+from robot.profile import RobotProfile, Sense
+from robot.records import Record
+
+FORMAT = "evosweep-log"
+VERSION = 1
+
+RUN_TOPIC = "/run"
+LEG_TOPIC = "/leg"
+READING_TOPIC = "/reading"
+TRUTH_TOPIC = "/truth"
+END_TOPIC = "/end"
+
+
+class RunHeader(Record):
+    format: str = FORMAT
+    version: int = VERSION
+    started_ns: int
+    policy: Policy
+    profile: RobotProfile  # the one in force, with the senses that the chassis has
+    blind: bool
+    seed: int
+    chassis: str
+    chassis_name: str
+    port: str
+    max_steps: int | None
+    max_s: float | None
+    scene: dict[str, Any] | None = None  # of an emulator in the same process
+    faults: dict[str, float] = {}  # noqa: RUF012 (pydantic copies it)
+
+    @field_validator("policy", mode="before")
+    @classmethod
+    def _read_policy(cls, policy: Any) -> Policy:
+        return policy if isinstance(policy, Policy) else Policy.from_data(policy, "the policy in the log")
+
+    @field_serializer("policy")
+    def _write_policy(self, policy: Policy) -> dict[str, Any]:
+        return policy.to_data()
+
+    @property
+    def senses(self) -> tuple[Sense, ...]:
+        return self.profile.senses
+
+
+class Leg(NamedTuple):
+    """One motion and its outcome. The first leg of a run stands still, to read the senses."""
+
+    step: int  # the decision that it belongs to, from 1
+    leaf: int  # see Controller.leaf
+    time_s: float  # the robot's time at its end: the sum of the durations so far
+    pose: Pose  # where the controller believed it was at its start
+    motion: Motion
+    outcome: Outcome
+
+
+class RunEnd(Record):
+    stop_reason: str
+    cut_short: bool
+    message: str  # what went wrong, if anything did
+    stop_confirmed: bool
+    steps: int
+    health: dict[str, int]

@@ -1,0 +1,168 @@
+"""The host's end of the native protocol."""
+
+from collections import Counter
+
+from firmware_bridge.chassis import ChassisInfo
+from firmware_bridge.link import Link
+from firmware_bridge.native.codec import SENSE_BITS, SEQUENCES, VERSION, Decoder, Frame, Kind, decode_outcome, encode
+from robot.errors import ChassisError, InputError
+from robot.motion import Motion, Outcome, Reading
+from robot.profile import RobotProfile
+
+CONNECT_S = 5.0  # many boards restart when the port opens
+HELLO_EVERY_S = 0.1
+REPEAT_EVERY_S = 0.025
+SILENCE_S = 1.0
+HALT_S = 0.5
+
+
+class NativeChassis:
+    def __init__(self, link: Link, connection: int) -> None:
+        self._link = link
+        self._connection = connection
+        self._decoder = Decoder()
+        self._counts: Counter[str] = Counter()
+        self._sequence = 0
+        self._settings = (0, 0, 0)  # speed_mm_s, turn_cdeg_s, brushes
+        self._profile = RobotProfile()
+        self._command = encode(Kind.HELLO, connection, 0, VERSION)
+        self._awaiting_outcome = False
+        self._repeat_at_s = 0.0
+        self._silent_s = 0.0
+        self._latest_reading: Reading | None = None
+
+    @property
+    def health(self) -> Counter[str]:
+        return self._counts + Counter(damaged_frames=self._decoder.damaged)
+
+    def connect(self) -> ChassisInfo:
+        deadline_s = self._link.now_s() + CONNECT_S
+        while self._link.now_s() < deadline_s:
+            for frame in self._exchange(HELLO_EVERY_S):
+                if frame.kind == Kind.WELCOME:
+                    self._counts.clear()
+                    self._decoder.damaged = 0  # boot text is no fault of the link
+                    return self._read_welcome(frame)
+        if self._counts["bytes_received"]:
+            cause = "the device sends data, but not the native protocol. Check the baud rate (--baud) and its firmware"
+        else:
+            cause = f"the device was silent for {CONNECT_S:g} s. Check its power, its cable and its firmware"
+        raise ChassisError(f"{self._link.name}: {cause}. For a Roomba, add --chassis roomba.", "no_answer")
+
+    def _read_welcome(self, frame: Frame) -> ChassisInfo:
+        if frame.payload[0] != VERSION:
+            raise ChassisError(
+                f"{self._link.name}: the firmware speaks protocol version {frame.payload[0]}, and this program "
+                f"speaks {VERSION}. Upgrade whichever is older.",
+                "other_version",
+            )
+        _, sense_bits, radius_mm, swath_mm, speed_mm_s, turn_cdeg_s, acceleration_mm_s2, _ = frame.fields()
+        name = "".join(chr(byte) for byte in frame.payload[-16:] if 32 <= byte < 127)
+        senses = tuple(sense for bit, sense in enumerate(SENSE_BITS) if sense_bits >> bit & 1)
+        if not radius_mm:
+            return ChassisInfo(name, senses, None)
+        fields = {
+            "name": name,
+            "radius_m": radius_mm / 1000,
+            "swath_m": swath_mm / 1000,
+            "speed_m_s": speed_mm_s / 1000,
+            "turn_deg_s": turn_cdeg_s / 100,
+            "acceleration_m_s2": acceleration_mm_s2 / 1000 or None,
+            "senses": senses,
+        }
+        try:
+            return ChassisInfo(name, senses, RobotProfile.parse(fields, self._link.name))
+        except InputError as error:
+            raise ChassisError(f"{error} Mend that value in the firmware.", "bad_handshake") from error
+
+    def prepare(self, profile: RobotProfile) -> None:
+        self._profile = profile
+        speed_mm_s, turn_cdeg_s = profile.speed_m_s * 1000, profile.turn_deg_s * 100
+        self._settings = round(speed_mm_s / profile.distance_scale), min(round(turn_cdeg_s / profile.turn_scale), 0xFFFF), 1
+
+    def begin(self, motion: Motion) -> None:
+        distance_scale, turn_scale = self._profile.distance_scale, self._profile.turn_scale
+        counted = (
+            round(motion.turn_cdeg / turn_scale),
+            round(motion.distance_mm / distance_scale),
+            round(motion.curve_cdeg_per_m * distance_scale / turn_scale),
+        )
+        self._sequence = (self._sequence + 1) % SEQUENCES
+        self._command = encode(Kind.MOTION, self._connection, self._sequence, *counted, *self._settings)
+        self._awaiting_outcome = True
+        self._send(REPEAT_EVERY_S)
+
+    def poll(self) -> list[Reading | Outcome]:
+        began_s = self._link.now_s()
+        frames = self._exchange(REPEAT_EVERY_S)
+        # Only time spent listening counts, so that a pause of the host is not blamed on the chassis.
+        self._silent_s += min(self._link.now_s() - began_s, 2 * REPEAT_EVERY_S)
+        news: list[Reading | Outcome] = []
+        for frame in frames:
+            if frame.kind == Kind.STRANGER:
+                if news:  # hand these over first; the chassis will say so again
+                    break
+                self._counts["restarts"] += 1
+                raise ChassisError(
+                    f"{self._link.name}: the chassis restarted in mid-run, and has lost its place. "
+                    "Check its power supply (motors can pull it down), then start a new run.",
+                    "chassis_restarted",
+                )
+            if frame.sequence == self._sequence:
+                self._silent_s = 0.0
+                news += self._news_in(frame)
+        if self._silent_s > SILENCE_S:
+            raise ChassisError(
+                f"{self._link.name}: the chassis has not answered for {SILENCE_S:g} s. Check its cable and power.",
+                "chassis_silent",
+            )
+        return news
+
+    def _news_in(self, frame: Frame) -> list[Reading | Outcome]:
+        distance_scale, turn_scale = self._profile.distance_scale, self._profile.turn_scale
+        if frame.kind == Kind.READING:
+            reading, latest = Reading(*frame.fields()), self._latest_reading
+            if latest is None or 0 < (reading.time_ms - latest.time_ms) % 2**32 < 2**31:
+                self._latest_reading = reading
+                distance_mm, heading_cdeg = reading.distance_mm * distance_scale, reading.heading_cdeg * turn_scale
+                return [reading._replace(distance_mm=round(distance_mm), heading_cdeg=round(heading_cdeg))]
+        elif frame.kind == Kind.OUTCOME and self._awaiting_outcome:
+            self._awaiting_outcome = False
+            counted = decode_outcome(frame)
+            turn_cdeg, arc_cdeg = round(counted.turn_cdeg * turn_scale), round(counted.arc_cdeg * turn_scale)
+            return [Outcome(turn_cdeg, round(counted.distance_mm * distance_scale), arc_cdeg, *counted[3:])]
+        if frame.kind != Kind.WELCOME:
+            self._counts["repeated_frames"] += 1
+        return []
+
+    def halt(self) -> bool:
+        self._command = encode(Kind.STOP, self._connection, self._sequence)
+        self._repeat_at_s = 0.0
+        deadline_s = self._link.now_s() + HALT_S
+        try:
+            while not any(frame.kind == Kind.STOPPED for frame in self._exchange(REPEAT_EVERY_S)):
+                if self._link.now_s() > deadline_s:
+                    return False
+        except ChassisError:
+            return False
+        return True
+
+    def dock(self) -> None:
+        raise InputError(f"{self._link.name}: a native chassis has no dock. Leave out --dock.")
+
+    def _send(self, repeat_every_s: float) -> None:
+        self._link.write(self._command)
+        self._counts["frames_sent"] += 1
+        self._repeat_at_s = self._link.now_s() + repeat_every_s
+
+    def _exchange(self, repeat_every_s: float) -> list[Frame]:
+        """Repeat the latest command if that is due, and listen until it next is."""
+        if self._link.now_s() >= self._repeat_at_s:
+            self._send(repeat_every_s)
+        data = self._link.read(max(0.0, self._repeat_at_s - self._link.now_s()))
+        if not data:
+            return []
+        frames = [frame for frame in self._decoder.feed(data) if frame.connection == self._connection]
+        self._counts["bytes_received"] += len(data)
+        self._counts["frames_received"] += len(frames)
+        return frames

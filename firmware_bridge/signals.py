@@ -1,0 +1,48 @@
+"""Turns the signals that would end the process into a request to stop."""
+
+import signal
+import threading
+from types import FrameType, TracebackType
+from typing import Any, Self
+
+REASONS = {
+    "SIGINT": "interrupted",
+    "SIGBREAK": "interrupted",
+    "SIGQUIT": "interrupted",
+    "SIGTERM": "terminated",
+    "SIGHUP": "hung_up",
+}
+
+
+class StopRequest:
+    """While entered on the main thread, it catches those signals. Any thread may call `request`."""
+
+    def __init__(self) -> None:
+        self.reason: str | None = None
+        self._caught: int | None = None
+        self._earlier_handlers: dict[int, Any] = {}
+
+    def request(self, reason: str = "stop_requested") -> None:
+        self.reason = self.reason or reason
+
+    def __enter__(self) -> Self:
+        if threading.current_thread() is threading.main_thread():
+            for name in REASONS:
+                number = getattr(signal, name, None)
+                under_nohup = name == "SIGHUP" and number and signal.getsignal(number) == signal.SIG_IGN
+                if number and not under_nohup:
+                    self._earlier_handlers[number] = signal.signal(number, self._catch)
+        return self
+
+    def _catch(self, number: int, frame: FrameType | None) -> None:
+        self._caught = self._caught or number
+        self.request(REASONS[signal.Signals(number).name])
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        while self._earlier_handlers:
+            signal.signal(*self._earlier_handlers.popitem())
+
+    def pass_on(self) -> None:
+        """Give the signal that was caught, if any, to the program's own handler."""
+        if self._caught:
+            signal.raise_signal(self._caught)
