@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from firmware_bridge.chassis import Chassis
 from firmware_bridge.link import Link
-from firmware_bridge.logs.records import Leg, RunEnd, RunHeader
+from firmware_bridge.logs.records import RunEnd, RunHeader
 from firmware_bridge.logs.writing import LogWriter
 from firmware_bridge.signals import StopRequest
 from firmware_bridge.swept import SweptMap
@@ -13,7 +13,8 @@ from robot.controller import Finish
 from robot.controllers import make_controller
 from robot.errors import ChassisError, StorageError
 from robot.files import StrPath
-from robot.motion import LAST_OBSTACLE, End, Motion, Outcome, Reading
+from robot.legs import Journey, Leg
+from robot.motion import Motion, Outcome, Reading
 
 TruePath = list[tuple[float, float, float]]
 
@@ -23,13 +24,13 @@ OVERDUE_GRACE_S = 10.0
 MAX_PUSH_MM = 100  # forwards, with a bumper pressed or a cliff in sight
 
 REMEDIES = {
-    End.STALL: "The wheels stalled. Free the robot",
-    End.LIFTED: "The robot was lifted, or a wheel dropped. Set it on level floor",
-    End.BATTERY: "The battery is low. Charge it",
-    End.BUTTON: "A button on the robot was pressed. Leave the buttons alone",
-    End.WATCHDOG: "The chassis stopped because the host went quiet. Check the cable and the host's load",
-    End.OVERCURRENT: "A motor drew too much current. Clear the brushes and wheels",
-    End.STOPPED: "The chassis stopped by itself. Check that no other program talks to it",
+    "stall": "The wheels stalled. Free the robot",
+    "lifted": "The robot was lifted, or a wheel dropped. Set it on level floor",
+    "battery": "The battery is low. Charge it",
+    "button": "A button on the robot was pressed. Leave the buttons alone",
+    "watchdog": "The chassis stopped because the host went quiet. Check the cable and the host's load",
+    "overcurrent": "A motor drew too much current. Clear the brushes and wheels",
+    "stopped": "The chassis stopped by itself. Check that no other program talks to it",
 }
 
 
@@ -42,6 +43,11 @@ class RunProgress:
     swept_m2: float = 0.0
     bumps: int = 0
     reading: Reading | None = None
+
+
+def new_journey(header: RunHeader) -> Journey:
+    controller = make_controller(header.policy, header.profile, header.blind, header.seed)
+    return Journey(controller, header.max_steps, header.max_s)
 
 
 class Run:
@@ -59,9 +65,8 @@ class Run:
         self.progress = RunProgress()
         self._chassis, self._link, self._header, self._stop = chassis, link, header, stop
         self._take_true_path, self._on_leg = take_true_path, on_leg
-        self._controller = make_controller(header.policy, header.profile, header.blind, header.seed)
+        self._journey = new_journey(header)
         self._swept = SweptMap(header.policy, header.profile)
-        self._time_ms = 0
         self._latest_leg: Leg | None = None
         self._pushing_from_mm: int | None = None
 
@@ -71,7 +76,9 @@ class Run:
         finish, message = Finish("error", cut_short=True), "The program failed."
         try:
             self._chassis.prepare(self._header.profile)
-            finish, message = self._control(), ""
+            finish = self._control()
+            remedy = REMEDIES.get(finish.reason)
+            message = f"{self._link.name}: {remedy}, then start a new run." if remedy else ""
         except ChassisError as error:
             finish, message = Finish(error.reason, cut_short=True), str(error)
         except StorageError as error:
@@ -98,28 +105,15 @@ class Run:
         return end
 
     def _control(self) -> Finish:
-        controller, header = self._controller, self._header
-        motion = Motion()
-        while outcome := self._perform(motion):
-            self._time_ms += outcome.duration_ms
-            leg = Leg(controller.steps, controller.leaf, self._time_ms / 1000, controller.pose, motion, outcome)
+        journey = self._journey
+        while isinstance(journey.next, Motion):
+            outcome = self._perform(journey.next)
+            if outcome is None:
+                return Finish(self._stop.reason or "", cut_short=True)
+            leg = self._latest_leg = journey.record(outcome)
             self._log.add_leg(leg, self._take_true_path())
-            self._latest_leg = leg
-            if self._on_leg:
-                self._on_leg(leg)
-            if outcome.end > LAST_OBSTACLE:
-                end = End(outcome.end)
-                raise ChassisError(f"{self._link.name}: {REMEDIES[end]}, then start a new run.", end.name.lower())
-            decision = controller.step(outcome)
-            if not controller.mid_step:
-                if header.max_steps is not None and leg.step >= header.max_steps:
-                    return Finish("steps", cut_short=False)
-                if header.max_s is not None and leg.time_s >= header.max_s:
-                    return Finish("minutes", cut_short=False)
-            if isinstance(decision, Finish):
-                return decision
-            motion = decision
-        return Finish(self._stop.reason or "", cut_short=True)
+            journey.decide(leg)
+        return journey.next
 
     def _perform(self, motion: Motion) -> Outcome | None:
         """The motion's outcome, or None if a stop was asked for first."""
@@ -174,4 +168,6 @@ class Run:
             self._swept.add(leg.pose, leg.outcome)
             self.progress.steps, self.progress.time_s = leg.step, leg.time_s
             self.progress.swept_m2 = self._swept.area_m2
-            self.progress.bumps += 0 < leg.outcome.end <= LAST_OBSTACLE
+            self.progress.bumps += leg.bumped
+            if self._on_leg:
+                self._on_leg(leg)

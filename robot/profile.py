@@ -1,11 +1,15 @@
 """A robot's size, speeds, drift and senses. The defaults are the reference robot."""
 
-from typing import Literal
+import os
+from pathlib import Path
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from robot.files import StrPath, read_yaml
-from robot.records import Record
+from robot.records import Record, plain_name
+
+BUILT_IN_FOLDER = Path(__file__).with_name("profiles")
 
 Sense = Literal["bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt_hits", "battery"]
 
@@ -34,6 +38,20 @@ class RobotProfile(Record):
     drift: Drift = Drift()
     senses: tuple[Sense, ...] = ("bumpers", "cliff")
 
+    @field_validator("senses", mode="before")
+    @classmethod
+    def _match_senses(cls, senses: Any) -> Any:
+        names = senses.split(",") if isinstance(senses, str) else senses
+        return [plain_name(name) for name in names] if isinstance(names, list) else names
 
-def read_profile(path: StrPath) -> RobotProfile:
-    return RobotProfile.parse(read_yaml(path), path)
+
+def read_profile(source: StrPath) -> RobotProfile:
+    """Read a profile file, or a built-in profile by its name. Raises InputError."""
+    built_in = {file.stem: file for file in BUILT_IN_FOLDER.glob("*.yaml")}
+    path = source if Path(source).exists() else built_in.get(str(source).lower(), source)
+    return RobotProfile.parse(read_yaml(path), source)
+
+
+def calibration_file(chassis: str) -> Path:
+    """Where `calibrate` keeps the user's own profile for this kind of chassis."""
+    return Path(os.environ.get("EVOSWEEP_HOME") or Path.home() / ".evosweep") / f"{chassis}.yaml"

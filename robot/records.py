@@ -20,7 +20,7 @@ class Record(BaseModel):
             return data
         matched: dict[str, Any] = {}
         for key, value in data.items():
-            name = str(key).strip().lower().replace("-", "_").replace(" ", "_")
+            name = plain_name(key)
             if name not in cls.model_fields:
                 raise ValueError(f"unknown setting {str(key)[:60]!r}. {suggest(name, list(cls.model_fields))}")
             if name in matched:
@@ -50,6 +50,10 @@ class Record(BaseModel):
                 should = should if should.startswith("should") else "it must fit: " + should.lower()
                 cause = f"{place or 'it'} is {fault['input']!r:.60}, but {should}"
             raise InputError(f"{source}: {cause}{'' if cause.endswith(('.', '?')) else '.'}") from None
+
+
+def plain_name(name: object) -> str:
+    return str(name).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def suggest(name: str, known: list[str]) -> str:

@@ -10,11 +10,12 @@ from pydantic import TypeAdapter
 
 from firmware_bridge.logs import records
 from firmware_bridge.logs.integrity import MAGIC, OPENING, DamageError, messages
-from firmware_bridge.logs.records import Leg, RunEnd, RunHeader
+from firmware_bridge.logs.records import RunEnd, RunHeader
 from firmware_bridge.swept import SweptMap, leg_points
 from robot.errors import InputError
 from robot.files import StrPath, read_bytes
-from robot.motion import LAST_OBSTACLE, Reading
+from robot.legs import Leg
+from robot.motion import Reading
 
 MAX_LOG_BYTES = 1_000_000_000  # about three days of driving
 
@@ -54,8 +55,7 @@ class RunLog:
 
     @property
     def bumps(self) -> int:
-        """Motions that an obstacle of any kind ended."""
-        return sum(0 < leg.outcome.end <= LAST_OBSTACLE for leg in self.legs)
+        return sum(leg.bumped for leg in self.legs)
 
     @cached_property
     def readings(self) -> list[Reading]:

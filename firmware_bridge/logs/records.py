@@ -1,12 +1,11 @@
 """What a log holds."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import field_serializer, field_validator
 
-from robot.motion import Motion, Outcome, Pose
 from robot.policy import Policy
-from robot.profile import RobotProfile, Sense
+from robot.profile import RobotProfile
 from robot.records import Record
 
 FORMAT = "evosweep-log"
@@ -43,21 +42,6 @@ class RunHeader(Record):
     @field_serializer("policy")
     def _write_policy(self, policy: Policy) -> dict[str, Any]:
         return policy.to_data()
-
-    @property
-    def senses(self) -> tuple[Sense, ...]:
-        return self.profile.senses
-
-
-class Leg(NamedTuple):
-    """One motion and its outcome. The first leg of a run stands still, to read the senses."""
-
-    step: int  # the decision that it belongs to, from 1
-    leaf: int  # see Controller.leaf
-    time_s: float  # the robot's time at its end: the sum of the durations so far
-    pose: Pose  # where the controller believed it was at its start
-    motion: Motion
-    outcome: Outcome
 
 
 class RunEnd(Record):

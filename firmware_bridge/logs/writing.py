@@ -17,13 +17,13 @@ from firmware_bridge.logs.records import (
     READING_TOPIC,
     RUN_TOPIC,
     TRUTH_TOPIC,
-    Leg,
     RunEnd,
     RunHeader,
 )
 from firmware_bridge.swept import SweptMap
 from robot.errors import StorageError
 from robot.files import StrPath, storage_error
+from robot.legs import Leg
 from robot.motion import Motion, Outcome, Pose, Reading
 
 LIBRARY = "evosweep"

@@ -1,0 +1,135 @@
+"""Settings, with the same names as flags, as keys of a YAML file and as arguments in Python."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from evosweep.worlds.target_settings import TargetSettings
+from ga.rates import ClassicRates, DefaultRates
+from robot.draws import MAX_SEED
+from robot.files import StrPath, read_yaml
+from robot.grid.room import RoomKind
+from robot.policy import MAX_STEPS, World
+from robot.profile import RobotProfile, read_profile
+
+MAX_POPULATION = 100_000
+MAX_EPISODES = 1_000_000
+MAX_EPISODES_IN_A_GENERATION = 20_000_000
+
+
+def _path_text(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _one_or_many(value: Any) -> Any:
+    return (value,) if isinstance(value, str | os.PathLike) else value or ()
+
+
+def _profile(value: Any) -> Any:
+    return read_profile(value) if isinstance(value, str | os.PathLike) else value
+
+
+PathText = Annotated[str, BeforeValidator(_path_text)]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
+Minutes = Annotated[float, Field(gt=0, le=1_000_000)]
+Steps = Annotated[int, Field(ge=1, le=MAX_STEPS)]
+
+
+class WorldSettings(RoomKind):
+    """Where the robot drives. The room's kind is for the grid world, and is by default the policy's own."""
+
+    map: Annotated[tuple[PathText, ...], BeforeValidator(_one_or_many, json_schema_input_type=str | list[str])] = Field(
+        (), description="Map files, in place of generated rooms or homes"
+    )
+    seed: Seed = 0
+    drift: float = Field(1.0, ge=0, le=100, description="Multiplies the robot's drift in the floor world")
+    robot: Annotated[RobotProfile | None, BeforeValidator(_profile, json_schema_input_type=str | RobotProfile)] = Field(
+        None, description="A robot profile: a file, a built-in name, or its settings"
+    )
+    blind: bool = Field(False, description="A grid tree reads its own map of visited cells, not a dirt sensor")
+
+    @property
+    def maps(self) -> tuple[str, ...]:
+        return self.map
+
+    def room(self, usual: RoomKind) -> RoomKind:
+        given = self.model_fields_set & set(RoomKind.model_fields)
+        return usual.model_copy(update={name: getattr(self, name) for name in given})
+
+
+class EvaluateSettings(WorldSettings):
+    episodes: int | None = Field(None, ge=1, le=MAX_EPISODES, description="On each map, or in all without maps")
+    steps: Steps | None = None
+    paths: PathText | None = Field(None, description="A folder for one path file for each episode")
+    threads: int | None = Field(None, ge=1, le=1024)
+
+
+class TrainSettings(WorldSettings):
+    """An unset number takes the default of the world and algorithm."""
+
+    world: World = "grid"
+    algorithm: Literal["default", "classic"] = "default"
+    population: int | None = Field(None, ge=2, le=MAX_POPULATION)
+    rooms: int | None = Field(None, ge=1, le=MAX_EPISODES, description="Episodes for each tree in each generation")
+    generations: int | None = Field(None, ge=1, le=10_000_000)
+    minutes: Minutes | None = Field(None, description="Stop after this much training")
+    steps: Steps | None = Field(None, description="Of a grid episode; by default, one for each cell")
+    cell_m: float = Field(0.25, ge=0.02, le=5, description="The side of a grid cell")
+    classic: ClassicRates = ClassicRates()
+    default: DefaultRates = DefaultRates()
+    target: TargetSettings = TargetSettings()
+    threads: int | None = Field(None, ge=1, le=1024, description="By default, one for each core")
+    scheduler: str | None = Field(None, description="The address of a Dask scheduler")
+    out: PathText | None = Field(None, description="The policy file to write")
+    history: PathText | None = Field(None, description="A CSV file for the scores of each generation")
+    checkpoint: PathText | None = Field(None, description="A folder; by default, beside the policy file")
+    resume: bool = False
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if (self.population or 100) * (self.rooms or 1) > MAX_EPISODES_IN_A_GENERATION:
+            raise ValueError(
+                f"population times rooms is past the limit of {MAX_EPISODES_IN_A_GENERATION:,}. Lower one of them"
+            )
+        return self
+
+    def recipe(self) -> dict[str, Any]:
+        """What shapes the result, apart from the number of generations. Defaults are left out."""
+        unused = {"classic", "default"} - {self.algorithm} | ({"target"} if self.world != "target" else set())
+        if self.world != "grid":
+            unused |= {*RoomKind.model_fields, "steps", "cell_m", "blind"}
+        if self.world != "floor":
+            unused |= {"drift"}
+        changed = self.model_dump(mode="json", exclude_defaults=True, exclude=unused | HOW_IT_RUNS)
+        return {"world": self.world, "algorithm": self.algorithm, "seed": self.seed} | changed
+
+
+HOW_IT_RUNS = {"generations", "minutes", "threads", "scheduler", "out", "history", "checkpoint", "resume"}
+
+
+def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """`base` with the changes that are not None, group by group."""
+    result = dict(base)
+    for name, value in changes.items():
+        if isinstance(value, dict) and isinstance(result.get(name, {}), dict):
+            result[name] = merged(result.get(name, {}), value)
+        elif value is not None:
+            result[name] = value
+    return result
+
+
+def read_settings(path: StrPath) -> dict[str, Any]:
+    """The settings that a file gives, checked. Files that it names lie relative to its own folder."""
+    folder, data = Path(path).parent, {}
+    for key, value in read_yaml(path).items():
+        name = str(key).strip().lower()
+        if name == "robot" and isinstance(value, str) and (folder / value).is_file():
+            value = folder / value
+        elif name in ("out", "history", "checkpoint") and isinstance(value, str):
+            value = folder / Path(value).expanduser()
+        elif name == "map" and isinstance(value, str | list):
+            value = [folder / Path(str(file)).expanduser() for file in _one_or_many(value)]
+        data[key] = value
+    return TrainSettings.parse(data, path).model_dump(exclude_unset=True)

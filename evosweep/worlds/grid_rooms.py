@@ -1,0 +1,21 @@
+"""The grid rooms that some settings ask for. Needs no compiler."""
+
+from evosweep.settings import WorldSettings
+from robot.grid.room import RoomKind
+from robot.policy import Policy
+from sim.grid.layouts import RoomSource
+
+
+def room_source(settings: WorldSettings, usual: RoomKind, cell_m: float, radius_m: float) -> RoomSource:
+    if not settings.maps:
+        return RoomSource(settings.room(usual), cell_m)
+    from evosweep.notes import read_map_aloud
+    from sim.maps.coarsen import coarsen
+
+    maps = tuple(coarsen(read_map_aloud(file), cell_m, radius_m) for file in settings.maps)
+    # A map brings its own furniture and walls.
+    return RoomSource(settings.room(RoomKind(dirt=usual.dirt)), cell_m, maps)
+
+
+def policy_rooms(policy: Policy, settings: WorldSettings) -> RoomSource:
+    return room_source(settings, policy.room, policy.cell_m, (settings.robot or policy.robot).radius_m)

@@ -1,0 +1,50 @@
+"""A run as a series of legs, and the one rule for when it ends: on a chassis, in the simulator and in replay."""
+
+from typing import NamedTuple
+
+from robot.controller import Controller, Finish
+from robot.motion import LAST_OBSTACLE, End, Motion, Outcome, Pose
+
+
+class Leg(NamedTuple):
+    """One motion and its outcome. The first leg of a run stands still, to read the senses."""
+
+    step: int  # the decision that it belongs to, from 1
+    leaf: int  # see Controller.leaf
+    time_s: float  # the robot's time at its end: the sum of the durations so far
+    pose: Pose  # where the controller believed it was at its start
+    motion: Motion
+    outcome: Outcome
+
+    @property
+    def bumped(self) -> bool:
+        """Whether an obstacle of any kind ended it."""
+        return 0 < self.outcome.end <= LAST_OBSTACLE
+
+
+class Journey:
+    """Carry out `next`, `record` its outcome, `decide`, and so on until `next` is a Finish."""
+
+    def __init__(self, controller: Controller, max_steps: int | None, max_s: float | None) -> None:
+        self.controller = controller
+        self.next: Motion | Finish = Motion()
+        self._max_steps, self._max_s = max_steps, max_s
+        self._time_ms = 0
+
+    def record(self, outcome: Outcome) -> Leg:
+        assert isinstance(self.next, Motion)
+        self._time_ms += outcome.duration_ms
+        controller = self.controller
+        return Leg(controller.steps, controller.leaf, self._time_ms / 1000, controller.pose, self.next, outcome)
+
+    def decide(self, leg: Leg) -> None:
+        if leg.outcome.end > LAST_OBSTACLE:
+            self.next = Finish(End(leg.outcome.end).name.lower(), cut_short=True)
+            return
+        self.next = self.controller.step(leg.outcome)
+        if self.controller.mid_step or (isinstance(self.next, Finish) and self.next.cut_short):
+            return
+        if self._max_steps is not None and leg.step >= self._max_steps:
+            self.next = Finish("steps", cut_short=False)
+        elif self._max_s is not None and leg.time_s >= self._max_s:
+            self.next = Finish("minutes", cut_short=False)
