@@ -1,0 +1,1 @@
+"""The floor world: a disc with drifting odometry on a floor plan."""

@@ -1,0 +1,67 @@
+"""True coverage, quickly: the floor is a table of bits, and each point of a path stamps a disc on it."""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot.shared import shared
+
+# A word holds a row of 32 samples in its low half. A stamp may spill into the high half, which overlaps the next word.
+_STRIP = 32
+_OFFSETS = 16  # a stamp is drawn for this many places within a sample, each way
+
+
+class Floor(NamedTuple):
+    bits: NDArray[np.int64]  # [strip, row], with a margin as wide as a stamp
+    stamps: NDArray[np.int64]  # [y offset, x offset, row]
+    samples_per_m: float
+    shift: float  # from a point, in samples, to the corner of its stamp in `bits`
+    count: int
+
+
+def pack_floor(floor: NDArray[np.bool_], pixel_m: float, swath_m: float) -> Floor:
+    """Samples are the centres of the pixels, or of every few if there are over 15 to a swath."""
+    stride = max(1, int(swath_m / pixel_m / 8))
+    radius = swath_m / 2 / (stride * pixel_m)
+    stamps = _stamps(radius)
+    margin = stamps.shape[2]
+    samples = floor[::stride, ::stride]
+    padded = np.pad(
+        samples, ((margin, margin + 1), (margin, margin + _STRIP - (samples.shape[1] + 2 * margin) % _STRIP))
+    )
+    bits = np.packbits(padded, axis=1, bitorder="little").view("<u4").T.astype(np.int64, order="C")
+    return Floor(bits, stamps, 1 / (stride * pixel_m), margin + 1 - radius - 0.5 / stride, max(1, int(samples.sum())))
+
+
+@cache
+def _stamps(radius: float) -> NDArray[np.int64]:
+    places = np.arange(math.ceil(2 * radius))
+    gaps = places - (radius - 1 + (np.arange(_OFFSETS)[:, None] + 0.5) / _OFFSETS)
+    inside = gaps[:, None, :, None] ** 2 + gaps[None, :, None, :] ** 2 < radius**2
+    return np.asarray((inside.astype(np.int64) << places).sum(axis=3))
+
+
+@shared
+def stamp(floor: Floor, swept: NDArray[np.int64], x_m: float, y_m: float) -> None:
+    """Sweep a disc. Unsigned indices spare compiled code its check for negative ones."""
+    x = int((x_m * floor.samples_per_m + floor.shift) * _OFFSETS)
+    y = int((y_m * floor.samples_per_m + floor.shift) * _OFFSETS)
+    column, row = x // _OFFSETS, y // _OFFSETS
+    for line in range(floor.stamps.shape[2]):
+        bits = floor.stamps[y % _OFFSETS, x % _OFFSETS, line] << column % _STRIP
+        swept[np.uint64(column // _STRIP), np.uint64(row + line)] |= bits
+
+
+@shared
+def swept_share(floor: Floor, swept: NDArray[np.int64]) -> float:
+    count = 0
+    for strip in range(swept.shape[0]):
+        for row in range(swept.shape[1]):
+            bits = (swept[strip, row] | (swept[strip - 1, row] >> _STRIP if strip else 0)) & floor.bits[strip, row]
+            while bits:
+                bits &= bits - 1
+                count += 1
+    return count / floor.count

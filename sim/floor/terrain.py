@@ -1,0 +1,57 @@
+"""A floor plan as tables for one robot: how near the walls are, and which points count as floor."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from robot.profile import RobotProfile
+from sim.floor.coverage import Floor, pack_floor
+from sim.floor.physics import TOUCHING, Walls
+from sim.maps.plan import FloorPlan, Mask
+from sim.maps.reach import Reach
+
+IDEAL_TIMES = 3
+
+
+class Terrain(NamedTuple):
+    walls: Walls
+    floor: Floor
+    starts: NDArray[np.int32]  # the row and column of each pixel where the robot may start
+    pixel_m: float
+    origin_m: tuple[float, float]
+    floor_m2: float
+    duration_s: float  # of an episode that measures coverage
+
+
+def survey(plan: FloorPlan, profile: RobotProfile) -> Terrain:
+    """Raises InputError if the robot fits nowhere."""
+    reach = Reach(plan, profile.radius_m, profile.swath_m)
+    # The middle of a narrow passage can lie along the middle of its pixels, so coarse ones get a post there too.
+    posts_per_pixel = 2 if plan.pixel_m > profile.radius_m / 5 else 1
+    spacing_m = plan.pixel_m / posts_per_pixel
+    to_obstacle = _distances(~plan.free, posts_per_pixel)
+    clearance = np.minimum(np.ceil(to_obstacle * (spacing_m * TOUCHING / profile.radius_m)), 255).astype(np.uint8)
+    by_cliff = np.zeros(clearance.shape, bool)
+    if plan.cliff.any():
+        by_cliff = to_obstacle < _distances(~plan.free & ~plan.cliff, posts_per_pixel)
+    # Reach allows for a pixel's sides but not its corners, which the body meets too.
+    roomy = reach.fits & (reach.clearance_m >= profile.radius_m + (math.sqrt(0.5) - 0.5) * plan.pixel_m)
+    return Terrain(
+        Walls(clearance, by_cliff, 1 / spacing_m),
+        pack_floor(reach.floor, plan.pixel_m, profile.swath_m),
+        np.argwhere(roomy if roomy.any() else reach.fits).astype(np.int32),
+        plan.pixel_m,
+        plan.origin_m,
+        reach.floor_m2,
+        IDEAL_TIMES * reach.ideal_s(profile.speed_m_s),
+    )
+
+
+def _distances(obstacles: Mask, posts_per_pixel: int) -> NDArray[np.float64]:
+    """From each post to the nearest obstacle square or edge of the plan, whose nearest point is always a post."""
+    fine = np.pad(obstacles.repeat(posts_per_pixel, 0).repeat(posts_per_pixel, 1), 1, constant_values=True)
+    touching = fine[1:, 1:] | fine[1:, :-1] | fine[:-1, 1:] | fine[:-1, :-1]
+    return np.asarray(ndimage.distance_transform_edt(~touching))
