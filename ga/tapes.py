@@ -54,7 +54,7 @@ class TapePopulation:
 
 
 class ClassicTapeSearch(TapePopulation):
-    """Parents are drawn in proportion to their scores, so a robot that scores 0 is dropped. If all do, it starts anew."""
+    """Parents are drawn in proportion to their scores, so a score of 0 drops out. If all do, it starts anew."""
 
     def __init__(self, size: int, lifespan: int, mutation_rate: float, crossover: Crossover) -> None:
         super().__init__(size, lifespan, mutation_rate)

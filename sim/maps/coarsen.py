@@ -28,14 +28,14 @@ def coarsen(plan: FloorPlan, cell_m: float, radius_m: float) -> Room:
     span_m = plan.centres_m((rows.stop - 1, columns.stop - 1)) - corner_m
     if span_m.max() / cell_m >= MAX_SIDE_CELLS:
         raise InputError(f"{plan.name}: more than {MAX_SIDE_CELLS:,} cells of {cell_m:g} m across. Use larger cells.")
-    obstacles_below = np.pad((~plan.free).cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
+    free_below = np.pad(plan.free.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
     lattice_m = np.moveaxis(np.indices([int(side_m // cell_m) + 1 for side_m in span_m]), 0, -1).swapaxes(0, 1) * cell_m
     pixels_a_cell = math.ceil(round(cell_m / plan.pixel_m, 6))
     # Half-pixel shifts let cells that are an even number of pixels wide line up with the pixels.
     shifts_m = np.arange(0, pixels_a_cell, math.ceil(pixels_a_cell / MAX_SHIFTS)) - (pixels_a_cell % 2 == 0) * 0.499
     placings = (corner_m + shift + lattice_m for shift in itertools.product(shifts_m * plan.pixel_m, repeat=2))
     floor, centres_m = max(
-        ((_floor_cells(reach, obstacles_below, centres_m, cell_m), centres_m) for centres_m in placings),
+        ((_floor_cells(reach, free_below, centres_m, cell_m), centres_m) for centres_m in placings),
         key=lambda placing: placing[0].sum(),
     )
     if not floor.any():
@@ -48,18 +48,15 @@ def coarsen(plan: FloorPlan, cell_m: float, radius_m: float) -> Room:
     return Room(np.where(floor, FULL_DIRT, WALL).astype(np.uint8), (int(x), int(y)), cell_m, (float(x_m), float(y_m)))
 
 
-def _floor_cells(
-    reach: Reach, obstacles_below: NDArray[np.int32], centres_m: NDArray[np.float64], cell_m: float
-) -> Mask:
-    """`obstacles_below[row, column]` counts the obstacle pixels below and to the left of that corner."""
+def _floor_cells(reach: Reach, free_below: NDArray[np.int32], centres_m: NDArray[np.float64], cell_m: float) -> Mask:
+    """`free_below[row, column]` counts the free pixels below and to the left of that corner."""
     plan = reach.plan
     centres = (centres_m - plan.origin_m) / plan.pixel_m
     half, limits = cell_m / plan.pixel_m / 2 - 0.01, plan.free.shape[::-1]
-    left, bottom = np.floor(centres - half).clip(0, limits).astype(int).transpose(2, 0, 1)
-    right, top = np.ceil(centres + half).clip(0, limits).astype(int).transpose(2, 0, 1)
-    below = obstacles_below
-    specks = below[top, right] - below[top, left] - below[bottom, right] + below[bottom, left]
-    floor = plan.look_up(reach.fits, centres_m) & (specks == 0)
+    low, high = np.floor(centres - half).astype(int), np.ceil(centres + half).astype(int)
+    (left, bottom), (right, top) = (corner.clip(0, limits).transpose(2, 0, 1) for corner in (low, high))
+    free = free_below[top, right] - free_below[top, left] - free_below[bottom, right] + free_below[bottom, left]
+    floor = plan.look_up(reach.fits, centres_m) & (free == (high - low).prod(axis=-1))
     clearance_m = plan.look_up(reach.clearance_m, centres_m)
     # A grid has no walls between cells, so where a move is blocked the tighter of its two cells has to go.
     for before, after in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):

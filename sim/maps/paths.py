@@ -35,7 +35,7 @@ def read_path(file: StrPath) -> Path:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            if "".join(cells).strip() and not cells[0].startswith("#") and list(map(_name, cells[:1])) != names[:1]:
+            if "".join(cells).strip() and not cells[0].startswith("#"):
                 line_numbers.append(header_line + reader.line_num)
                 if "".join(cells[len(names) :]).strip() or len(cells) <= max(places):
                     raise ValueError(f"it has {len(cells)} values, but the header has {len(names)}")
@@ -73,7 +73,7 @@ def _gaps_m(path: Path) -> NDArray[np.float64]:
 def _find_header(file: StrPath, lines: io.StringIO) -> tuple[int, str, list[str]]:
     """Read up to the header, and give its line number, its separator and its names."""
     for number in range(1, MAX_TITLE_LINES + 1):
-        line = lines.readline(10_000)
+        line = lines.readline(10_000).removeprefix("#")
         for separator in ",;\t| ":
             names = list(map(_name, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])))
             if set(COLUMNS) <= set(names):

@@ -22,6 +22,16 @@ def read_map(path: StrPath) -> FloorPlan:
 
     An image's scale in metres per pixel follows its name, as in `plan.png@0.05`. A drawing's may too.
     """
+    try:
+        plan = _read_any(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read the map: {error.strerror}. Check its names and permissions.") from error
+    if not plan.free.any():
+        raise InputError(f"{path}: the map has no floor. Floor is white in an image, and `.` in a text drawing.")
+    return _refined(plan.cropped())
+
+
+def _read_any(path: StrPath) -> FloorPlan:
     file, pixel_m = _split_scale(path)
     suffix = file.suffix.lower()
     if not file.is_file():
@@ -29,22 +39,18 @@ def read_map(path: StrPath) -> FloorPlan:
     if suffix in (*ROS_SUFFIXES, ".json"):
         if pixel_m:
             raise InputError(f"{path}: this kind of map states its own scale. Leave out the @ and the number.")
-        plan = read_valetudo_map(file) if suffix == ".json" else read_ros_map(file)
-    elif suffix in IMAGE_SUFFIXES:
+        return read_valetudo_map(file) if suffix == ".json" else read_ros_map(file)
+    if suffix in IMAGE_SUFFIXES:
         if not pixel_m:
             beside = file.with_suffix(".yaml")
             raise InputError(
                 f"{file}: an image needs a scale. Add the metres per pixel to its name, as in {file.name}@0.05"
                 + (f", or give {beside.name} instead." if beside.is_file() else ".")
             )
-        plan = read_plain_image(file, pixel_m)
-    elif suffix == ".mcap":
+        return read_plain_image(file, pixel_m)
+    if suffix == ".mcap":
         raise InputError(f"{file}: is a run log. Make a map of it with `evosweep map {file.name} --save home.txt`.")
-    else:
-        plan = read_drawing(file, pixel_m)
-    if not plan.free.any():
-        raise InputError(f"{file}: the map has no floor. Floor is white in an image, and `.` in a text drawing.")
-    return _refined(plan.cropped())
+    return read_drawing(file, pixel_m)
 
 
 def map_files(path: StrPath) -> list[Path]:

@@ -49,11 +49,12 @@ def read_ros_map(file: Path) -> FloorPlan:
     shade = greys if spec.negate else 255 - greys
     occupancy = greys / 100 if spec.mode == "raw" else shade / 255
     is_free = (occupancy < min(spec.free_thresh, spec.occupied_thresh)) | (occupancy == 0)
-    if is_free[UNKNOWN_GREY] and spec.mode == "trinary":
-        is_free[UNKNOWN_GREY] = False
-        if (pixels.grey == UNKNOWN_GREY).any():
+    unknown = 255 - UNKNOWN_GREY if spec.negate else UNKNOWN_GREY
+    if is_free[unknown] and spec.mode != "raw":
+        is_free[unknown] = False
+        if (pixels.grey == unknown).any():
             notes.append(
-                f"Grey {UNKNOWN_GREY} is read as unknown, though free_thresh {spec.free_thresh:g} would make it floor."
+                f"Grey {unknown} is read as unknown, though free_thresh {spec.free_thresh:g} would make it floor."
             )
     x_m, y_m, yaw_rad = spec.origin
     free = is_free[pixels.grey] & pixels.opaque & ~pixels.red
