@@ -1,0 +1,52 @@
+"""The floor world's episodes: which home, start and drift follow from a seed, a generation and a number."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from robot.draws import draw_bits, episode_key
+from robot.profile import RobotProfile
+from robot.tree import Tree
+from sim.floor.episodes import Table, coverages, plant
+from sim.floor.terrain import Terrain, survey
+from sim.maps.homes import generate_home
+from sim.threads import run_jobs
+
+# A home takes as long to make as some fifty episodes take to run, so training takes turns among this many.
+TRAINING_HOMES = 160
+_TREES_PER_JOB = 32
+
+
+@lru_cache(TRAINING_HOMES)
+def _generated_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
+    return survey(generate_home(home_seed), profile)
+
+
+class FloorWorld(NamedTuple):
+    maps: tuple[Terrain, ...]  # with none, homes are generated
+    profile: RobotProfile
+    seed: int
+
+    def terrain(self, generation: int, episode: int, episodes: int) -> Terrain:
+        """A negative generation has generated homes of its own, which training never meets."""
+        turn = max(generation, 0) * episodes + episode
+        if self.maps:
+            return self.maps[turn % len(self.maps)]
+        key = episode_key(self.seed, min(generation, 0), turn % TRAINING_HOMES)
+        return _generated_terrain(draw_bits(key, 2), self.profile)
+
+    def coverage(self, trees: Sequence[Tree], generation: int, drifts: Sequence[float], threads: int | None) -> Table:
+        """A row for each tree, and a column for each episode, which has the drift given for it."""
+        forests = [plant(trees[first : first + _TREES_PER_JOB]) for first in range(0, len(trees), _TREES_PER_JOB)]
+        table = np.empty((len(trees), len(drifts)))
+
+        def run(job: int) -> None:
+            forest, episode = divmod(job, len(drifts))
+            terrain, seed = self.terrain(generation, episode, len(drifts)), episode_key(self.seed, generation, episode)
+            rows = slice(forest * _TREES_PER_JOB, (forest + 1) * _TREES_PER_JOB)
+            table[rows, episode] = coverages(forests[forest], terrain, self.profile, drifts[episode], seed)
+
+        run_jobs(run, len(forests) * len(drifts), threads)
+        return table
