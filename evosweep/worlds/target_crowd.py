@@ -154,13 +154,15 @@ class Crowd:
         )
 
     def _draw_goal(self, ground: Ground, settings: TargetSettings) -> Point:
-        """A place in the farther half of the ground, by walking."""
+        """A place in the open, and in the farther half of such places by walking."""
         away_m = np.hypot(*(ground.points_m - ground.start_m).T)
         places = np.flatnonzero(
             np.isfinite(ground.moves_from_start) & (away_m > settings.robot_size * settings.unit_m * 1.01)
         )
         if not len(places):
             raise InputError(f"{ground.plan.name}: the robot has nowhere to go from its start. Make it smaller.")
+        clearance_m = ground.clearance_m(ground.points_m[places], 3 * ground.half_width_m)
+        places = places[clearance_m >= 0.9 * clearance_m.max()]
         moves = ground.moves_from_start[places]
         x_m, y_m = ground.points_m[self._random.choice(places[moves >= np.median(moves)].tolist())]
         return round(float(x_m), 4), round(float(y_m), 4)

@@ -16,6 +16,7 @@ POINT_GAP_M = 0.05
 MAX_GAP_M = 0.5  # a straight line across a longer gap would be a guess at where the robot swept
 MAX_PATH_BYTES = 64_000_000
 MAX_TITLE_LINES = 50
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # a spreadsheet's error, such as #N/A, is none
 
 Path = NDArray[np.float64]
 
@@ -35,7 +36,7 @@ def read_path(file: StrPath) -> Path:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            if "".join(cells).strip() and not cells[0].startswith("#"):
+            if "".join(cells).strip() and not _COMMENT.match(cells[0]):
                 line_numbers.append(header_line + reader.line_num)
                 if "".join(cells[len(names) :]).strip() or len(cells) <= max(places):
                     raise ValueError(f"it has {len(cells)} values, but the header has {len(names)}")

@@ -16,7 +16,7 @@ _KINDS = (
     ("floor it can sweep", "#d8f0dc", " "),
     ("cliff", "#d7263d", "v"),
 )
-TEXT_LEGEND = "# obstacle or unknown, - out of reach, v cliff; the rest is floor it can sweep"
+_TEXT_LEGEND = "# obstacle or unknown, - out of reach, v cliff; the rest is floor it can sweep"
 
 
 def _kinds(reach: Reach) -> NDArray[np.uint8]:
@@ -31,7 +31,8 @@ def reach_text(reach: Reach, columns: int = 78) -> str:
     blocks = kinds.reshape(len(kinds) // (2 * across), 2 * across, -1, across)
     counts = np.array([(blocks == kind).sum(axis=(1, 3)) for kind in range(len(_KINDS))])
     counts[0] *= 4  # walls are thin
-    return "\n".join("".join(_KINDS[kind][2] for kind in row) for row in counts.argmax(axis=0))
+    rows = ("".join(_KINDS[kind][2] for kind in row) for row in counts.argmax(axis=0))
+    return "\n".join([*rows, _TEXT_LEGEND])
 
 
 def save_reach_picture(file: StrPath, reach: Reach) -> None:

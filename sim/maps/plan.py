@@ -64,6 +64,8 @@ class FloorPlan:
     def from_data(cls, data: dict[str, Any]) -> Self:
         pixels = unpack_pixels(data["pixels"])
         x_m, y_m = data["origin_m"]
+        if pixels.ndim != 2 or not FINEST_PIXEL_M <= data["pixel_m"] <= COARSEST_PIXEL_M or not abs(x_m + y_m) < 1e9:
+            raise ValueError("its shape, scale or origin is impossible")
         return cls(data["name"], pixels == 1, pixels == 2, float(data["pixel_m"]), (float(x_m), float(y_m)))
 
 

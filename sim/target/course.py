@@ -43,6 +43,12 @@ class Course:
         self.moves_left = ground.walking_moves(np.flatnonzero(self.at_goal))  # from each place, by the shortest route
         self.shortest_moves = int(self.moves_left[ground.start])
 
+    def share_covered(self, point_m: Point) -> float:
+        """How much of the walk from the start to the goal lies behind a robot at this point, from 0 to 1."""
+        places = np.flatnonzero(np.isfinite(self.moves_left))
+        nearest = places[np.square(self.ground.points_m[places] - point_m).sum(axis=1).argmin()]
+        return max(0.0, 1 - float(self.moves_left[nearest]) / self.shortest_moves)
+
     def play(self, tapes: Sequence[bytes]) -> "Trial":
         """Play tapes of one length, each a move's number to a byte. A robot stops when it crashes or arrives."""
         ground = self.ground

@@ -1,18 +1,19 @@
 """The two ways to score a tape. Each also finds its useful part: the moves up to its best moment."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from sim.target.course import Course, Integers, Trial
-from sim.target.ground import Floats
+from sim.target.ground import ROUNDING_M, Floats
 
 MOVES_AT_ONCE = 250_000  # bounds the memory that a large crowd takes
 
 # The costs of a route, in moves.
 TURN_COST = 1.0
 TIGHT_COST = 0.6  # of a move with no margin left; it falls to 0 at the full margin
-SCRAPE_COST = 2.0  # of a move that the arena's square can make, but the chassis cannot
+SCRAPE_COST = 2.0  # of a move on which the chassis might touch something
 UNFINISHED_COST = 10.0  # of each move still to go; above any cost of making it, so that progress always pays
 
 
@@ -53,9 +54,11 @@ class RouteCost(TapeScorer):
     def __init__(self, course: Course, chassis_radius_m: float, margin_m: float) -> None:
         super().__init__(course)
         ground = course.ground
-        spare_m = ground.clearance_m(ground.points_m, chassis_radius_m + margin_m) - chassis_radius_m
+        # Clearance is to a pixel's side, and its corner can be this much nearer.
+        needed_m = chassis_radius_m + (math.sqrt(0.5) - 0.5) * ground.plan.pixel_m
+        spare_m = ground.clearance_m(ground.points_m, needed_m + margin_m) - needed_m
         tightness = 1 - spare_m / margin_m if margin_m else 0.0
-        self._move_costs = 1 + np.where(spare_m < -1e-9, SCRAPE_COST, TIGHT_COST * tightness)
+        self._move_costs = 1 + np.where(spare_m < -ROUNDING_M, SCRAPE_COST, TIGHT_COST * tightness)
 
     def judge(self, trial: Trial) -> tuple[Floats, Integers]:
         costs = self._move_costs[trial.places]

@@ -1,0 +1,123 @@
+import math
+import statistics
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+from evosweep.settings import EvaluateSettings, TrainSettings
+from evosweep.worlds.target import TargetTraining, evaluate
+from evosweep.worlds.target_crowd import Crowd
+from evosweep.worlds.target_settings import TargetSettings
+from evosweep.worlds.training import Operators
+from robot.errors import InputError
+from robot.policy import Policy, load_policy
+from sim.maps.paths import read_path
+
+MAZE = Path(__file__).parents[3] / "examples" / "maps" / "maze.txt"
+
+
+def train(generations=None, **settings):
+    training = TargetTraining(TrainSettings.parse({"world": "target"} | settings, "settings"), Operators())
+    for _ in range(generations or training.generations):
+        training.crowd.live()
+    return training.finish(training.search.finalists())
+
+
+def generations_until_half_arrive(crowd):
+    return next(number for number in range(1, 200) if crowd.live().arrived.sum() >= crowd.must_arrive)
+
+
+def test_half_the_default_crowd_soon_arrives():
+    goals = [(0, 0), (700, 400), (40, 210), (380, 20), (650, 120), (300, 390), (410, 230)]
+    counts = [generations_until_half_arrive(Crowd(TargetSettings(goal=goal))) for goal in goals]
+    assert statistics.median(counts) <= 4
+
+
+def test_the_classic_crowd_learns():
+    crowd = Crowd(TargetSettings(goal=(500, 130)), classic=True)
+    assert generations_until_half_arrive(crowd) > 1
+    assert crowd.history[-1].mean_distance_m < crowd.history[0].mean_distance_m / 2
+
+
+def test_a_route_through_the_maze_is_short_and_a_chassis_drives_it(tmp_path):
+    result = train(map=MAZE, target={"start": "1,1", "goal": "6.3, 1"})
+    assert result.details["arrived"]
+    assert result.details["moves"] <= 1.15 * result.details["shortest_moves"]
+    assert result.score == pytest.approx(result.details["shortest_moves"] / result.details["moves"])
+    result.policy.save(tmp_path / "route.json")
+    assert "examples" not in (tmp_path / "route.json").read_text()
+    policy = load_policy(tmp_path / "route.json")
+    exact = evaluate(policy, EvaluateSettings(drift=0, episodes=1, paths=tmp_path))
+    assert (exact.coverage, exact.details["bumped"]) == (1, 0)
+    path = read_path(tmp_path / "episode-0000.csv")
+    assert path[0, 1:].tolist() == [1, 1]
+    assert math.dist(path[-1, 1:], (6.3, 1)) <= 0.251
+    drifting = evaluate(policy, EvaluateSettings(drift=30, episodes=4))
+    assert drifting.coverage < 0.8
+    assert drifting.details["bumped"] > 0.5
+
+
+def test_the_arena_counts_y_downwards():
+    assert set(train(20, target={"goal": [350, 50]}).policy.tape) == {"up"}
+
+
+def test_a_tape_that_falls_short_says_so(caplog):
+    result = train(1, algorithm="classic", target={"goal": [690, 10]})
+    assert not result.details["arrived"]
+    assert result.score < 0.5
+    assert "short of the goal" in caplog.text
+
+
+def test_a_gap_too_narrow_for_the_chassis_is_pointed_out(caplog):
+    result = train(30, target={"goal": [600, 200], "obstacles": [[450, 0, 20, 185], [450, 215, 20, 185]]})
+    assert result.details["arrived"]
+    assert "would bump" in caplog.text
+
+
+@pytest.mark.parametrize("classic", [False, True])
+def test_settings_change_between_generations(classic):
+    crowd = Crowd(TargetSettings(), classic=classic)
+    crowd.live()
+    goal_m = crowd.course.goal_m
+    crowd.change(size=7, lifespan=40, robot_size=10, mutation_rate=0.5)
+    assert crowd.live().moves.shape == (7, 40)
+    assert (crowd.course.goal_m, crowd.course.size_m, crowd.must_arrive) == (goal_m, 0.1, 4)
+    for changes in ({"robot_size": 450}, {"lifespan": 0}, {"size": 0}):
+        with pytest.raises(InputError):
+            crowd.change(**changes)
+    assert crowd.live().moves.shape == (7, 40)
+    assert crowd.settings.robot_size == 10
+
+
+def test_a_roaming_goal_moves_on_only_once_enough_arrive():
+    crowd = Crowd(TargetSettings(must_arrive=60))
+    trials = [crowd.live(roaming=True) for _ in range(20)]
+    moved = [one.course.goal_m != other.course.goal_m for one, other in pairwise(trials)]
+    assert moved == [tally.arrived >= 60 for tally in crowd.history[:-1]]
+    assert 3 <= sum(moved) < 19
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"target": {"goal": "1,2,3"}}, "not a point"),
+        ({"target": {"goal": [690, 10], "lifespan": 20}}, "lifespan of at least"),
+        ({"target": {"lifespan": 100_000}, "population": 100_000}, "genes"),
+        ({"map": MAZE, "target": {"start": [0, 0]}}, "does not fit"),
+        ({"map": MAZE, "target": {"start": [1e300, 0]}}, "does not fit"),
+        ({"map": MAZE, "target": {"obstacles": [[1, 1, 1, 1]]}}, "for the arena"),
+        ({"map": [MAZE, MAZE]}, "one --map"),
+    ],
+)
+def test_impossible_settings_are_refused(settings, cause):
+    with pytest.raises(InputError, match=cause):
+        train(1, **settings)
+
+
+def test_a_tape_needs_a_sound_course_to_be_evaluated():
+    policy = train(1).policy
+    damaged = policy.model_copy(update={"course": policy.course | {"plan": {"pixels": 3}}})
+    for bad, cause in ((damaged, "damaged"), (Policy(world="target", tape=["up"]), "no course")):
+        with pytest.raises(InputError, match=cause):
+            evaluate(bad, EvaluateSettings())
