@@ -13,6 +13,7 @@ from robot.files import StrPath, read_yaml
 from robot.grid.room import RoomKind
 from robot.policy import MAX_STEPS, World
 from robot.profile import RobotProfile, read_profile
+from robot.records import plain_name
 
 MAX_POPULATION = 100_000
 MAX_EPISODES = 1_000_000
@@ -29,6 +30,12 @@ def _one_or_many(value: Any) -> Any:
 
 def _profile(value: Any) -> Any:
     return read_profile(value) if isinstance(value, str | os.PathLike) else value
+
+
+def _faults(value: Any) -> Any:
+    """From a mapping, or from texts such as `corrupt=0.01`. A name alone has the rate 1."""
+    pairs = value.items() if isinstance(value, dict) else ((*text.split("=", 1), 1)[:2] for text in _one_or_many(value))
+    return {plain_name(name).replace("_", "-"): rate for name, rate in pairs}
 
 
 PathText = Annotated[str, BeforeValidator(_path_text)]
@@ -64,6 +71,43 @@ class EvaluateSettings(WorldSettings):
     steps: Steps | None = None
     paths: PathText | None = Field(None, description="A folder for one path file for each episode")
     threads: int | None = Field(None, ge=1, le=1024)
+
+
+class SceneSettings(WorldSettings):
+    """One room or home."""
+
+    world: World | None = None
+
+    @model_validator(mode="after")
+    def _check_one_map(self) -> Self:
+        if len(self.maps) > 1:
+            raise ValueError("a robot drives on one map at a time. Give only one")
+        return self
+
+
+class EmulateSettings(SceneSettings):
+    chassis: Literal["native", "roomba"] = "native"
+    fault: Annotated[dict[str, Annotated[float, Field(ge=0)]], BeforeValidator(_faults)] = Field(default_factory=dict)
+    truth: PathText | None = Field(None, description="A path file to write the true path to")
+
+
+class RunSettings(EmulateSettings):
+    port: str | None = None
+    baud: int = Field(115_200, ge=300, le=4_000_000)
+    emulated: bool = False
+    steps: Steps | None = None
+    minutes: Minutes | None = None
+    log: PathText | None = None
+    dock: bool = False
+
+    @model_validator(mode="after")
+    def _check_chassis(self) -> Self:
+        if self.emulated == bool(self.port):
+            raise ValueError("give either --port (`evosweep ports` lists them) or --emulated")
+        only_emulated = {"world", "map", "drift", "fault", "truth", *RoomKind.model_fields}
+        for name in sorted(self.model_fields_set & only_emulated) if self.port else ():
+            raise ValueError(f"--{name} describes an emulator. Give it to `emulate` or `validate`, or use --emulated")
+        return self
 
 
 class TrainSettings(WorldSettings):

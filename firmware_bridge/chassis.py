@@ -37,7 +37,10 @@ class Chassis(Protocol):
         """Wait at most 0.1 s for news. Each motion gives exactly one outcome."""
 
     def halt(self) -> bool:
-        """Stop the wheels and brushes for good, and say whether the chassis confirmed it. Safe at any time."""
+        """Stop the wheels and brushes for good, and say whether the chassis confirmed it.
+
+        Safe at any time. A second call only repeats the answer.
+        """
 
     def dock(self) -> None:
         """After `halt`, send it home to charge. Only for a chassis that `can_dock`."""

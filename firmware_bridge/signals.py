@@ -38,7 +38,9 @@ class StopRequest:
         self._caught = self._caught or number
         self.request(REASONS[signal.Signals(number).name])
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
         while self._earlier_handlers:
             signal.signal(*self._earlier_handlers.popitem())
 

@@ -44,7 +44,9 @@ class SweptMap:
         return self._count * self.pixel_m**2
 
     def add(self, pose: Pose, outcome: Outcome) -> None:
-        points = np.clip(leg_points(pose, outcome, self.pixel_m / 2.5) / self.pixel_m, -MAX_REACH_PIXELS, MAX_REACH_PIXELS)
+        points = np.clip(
+            leg_points(pose, outcome, self.pixel_m / 2.5) / self.pixel_m, -MAX_REACH_PIXELS, MAX_REACH_PIXELS
+        )
         xs, ys = points[:, :1], points[:, 1:]
         columns, rows = np.rint(xs).astype(int) + self._offsets[0], np.rint(ys).astype(int) + self._offsets[1]
         near = (columns - xs) ** 2 + (rows - ys) ** 2 <= self._radius_pixels**2
@@ -57,18 +59,31 @@ class SweptMap:
 
     def _window(self, bottom: int, top: int, left: int, right: int) -> NDArray[np.bool_]:
         height, width = self._pixels.shape
-        lacking = self._first_row - bottom, top - self._first_row - height, self._first_column - left, right - self._first_column - width
+        lacking = (
+            self._first_row - bottom,
+            top - self._first_row - height,
+            self._first_column - left,
+            right - self._first_column - width,
+        )
         if max(lacking) > 0:
             below, above, before, after = (pixels + MARGIN_PIXELS if pixels > 0 else 0 for pixels in lacking)
             self._pixels = np.pad(self._pixels, ((below, above), (before, after)))
             self._first_row -= below
             self._first_column -= before
-        return self._pixels[bottom - self._first_row : top - self._first_row, left - self._first_column : right - self._first_column]
+        return self._pixels[
+            bottom - self._first_row : top - self._first_row, left - self._first_column : right - self._first_column
+        ]
 
     def cropped(self) -> tuple[NDArray[np.bool_], tuple[float, float]]:
         """The swept pixels, and the position of their lower-left corner."""
         rows, columns = np.flatnonzero(self._pixels.any(axis=1)), np.flatnonzero(self._pixels.any(axis=0))
         if not len(rows):
             return self._pixels, (0.0, 0.0)
-        corner_m = (self._first_column + columns[0] - 0.5) * self.pixel_m, (self._first_row + rows[0] - 0.5) * self.pixel_m
-        return self._pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], (float(corner_m[0]), float(corner_m[1]))
+        corner_m = (
+            (self._first_column + columns[0] - 0.5) * self.pixel_m,
+            (self._first_row + rows[0] - 0.5) * self.pixel_m,
+        )
+        return self._pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], (
+            float(corner_m[0]),
+            float(corner_m[1]),
+        )

@@ -47,7 +47,10 @@ class TreePopulation:
         return list(dict.fromkeys(self.trees[place] for place in best_first(self.scores)))
 
     def save(self) -> dict[str, Any]:
-        return {"trees": [tree_to_data(tree, self.genes.language) for tree in self.trees], "scores": self.scores.tolist()}
+        return {
+            "trees": [tree_to_data(tree, self.genes.language) for tree in self.trees],
+            "scores": self.scores.tolist(),
+        }
 
     def restore(self, state: dict[str, Any]) -> None:
         scored = list(zip(state["trees"], state["scores"], strict=True))

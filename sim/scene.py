@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from robot.motion import Pose
 from robot.profile import RobotProfile
 from sim.body import Body
@@ -22,6 +24,17 @@ class Scene(NamedTuple):
         from sim.floor.body import FloorBody
 
         return FloorBody(self.place, profile, self.drift, self.seed, self.start, slip, dead_bumper)
+
+    def floor_m2(self, profile: RobotProfile) -> float:
+        if isinstance(self.place, Room):
+            return int(self.place.floor.sum()) * self.place.cell_m**2
+        from sim.maps.reach import Reach
+
+        return Reach(self.place, profile.radius_m, profile.swath_m).floor_m2
+
+    def has_walls_of(self, other: "Scene") -> bool:
+        ours, theirs = (place.floor if isinstance(place, Room) else place.free for place in (self.place, other.place))
+        return np.array_equal(ours, theirs) and self.place.origin_m == other.place.origin_m
 
     def to_data(self) -> dict[str, Any]:
         kind = "room" if isinstance(self.place, Room) else "plan"

@@ -10,7 +10,6 @@ from ga.population import Mutation, Selection
 from ga.search import Candidate, Scorer, Search
 from robot.policy import Policy
 
-
 # Given a tree and its coverage in each of a generation's episodes, returns its score.
 Fitness = Callable[[Candidate, NDArray[np.float64]], float]
 

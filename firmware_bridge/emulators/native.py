@@ -156,7 +156,9 @@ class NativeEmulator:
         self._watchdog_at_s = self._reading_at_s = math.inf
         if underway := self._underway:
             turn_cdeg, distance_mm, _ = underway.progress(now_s)
-            self._finish(underway.motion._replace(turn_cdeg=turn_cdeg, distance_mm=distance_mm), now_s - underway.began_s, end)
+            self._finish(
+                underway.motion._replace(turn_cdeg=turn_cdeg, distance_mm=distance_mm), now_s - underway.began_s, end
+            )
 
     def _finish(self, motion: Motion, took_s: float, end: End | None = None) -> None:
         outcome = self.body.drive(motion)

@@ -109,7 +109,9 @@ else:
         return PtyEndpoint()
 
 
-def serve(device: Device, endpoint: Endpoint, keep_going: Callable[[], bool]) -> None:
+def serve(
+    device: Device, endpoint: Endpoint, keep_going: Callable[[], bool], after_exchange: Callable[[], None]
+) -> None:
     """Pass bytes until `keep_going` says no, or the device is unplugged. Closes the endpoint."""
     began_s = time.monotonic()
     unsent = b""
@@ -118,6 +120,7 @@ def serve(device: Device, endpoint: Endpoint, keep_going: Callable[[], bool]) ->
             due_s = device.next_event_s() - (time.monotonic() - began_s)
             received = endpoint.wait(min(max(due_s, 0.0), LONGEST_WAIT_S), bool(unsent))
             unsent = (unsent + device.exchange(received, time.monotonic() - began_s))[-MAX_UNSENT_BYTES:]
+            after_exchange()  # first, so that the true path is never behind what the host has heard
             if unsent:
                 unsent = unsent[endpoint.send(unsent) :]
     except ChassisError:

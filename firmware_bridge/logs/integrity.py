@@ -75,7 +75,9 @@ def _ending_is_sound(data: bytes, offset: int) -> bool:
     ending = data[offset:]
     if not ending.strip(b"\0"):  # a power cut can leave zeros
         return True
-    if not _DATA_END.pack(Opcode.DATA_END, 4, zlib.crc32(memoryview(data)[:offset])).startswith(ending[: _DATA_END.size]):
+    if not _DATA_END.pack(Opcode.DATA_END, 4, zlib.crc32(memoryview(data)[:offset])).startswith(
+        ending[: _DATA_END.size]
+    ):
         return False
     footer = _DATA_END.size
     while footer + _RECORD.size <= len(ending) and not ending.startswith(_FOOTER_START, footer):

@@ -29,6 +29,7 @@ class NativeChassis:
         self._awaiting_outcome = False
         self._repeat_at_s = 0.0
         self._silent_s = 0.0
+        self._stop_confirmed: bool | None = None
         self._latest_reading: Reading | None = None
 
     @property
@@ -78,7 +79,11 @@ class NativeChassis:
     def prepare(self, profile: RobotProfile) -> None:
         self._profile = profile
         speed_mm_s, turn_cdeg_s = profile.speed_m_s * 1000, profile.turn_deg_s * 100
-        self._settings = round(speed_mm_s / profile.distance_scale), min(round(turn_cdeg_s / profile.turn_scale), 0xFFFF), 1
+        self._settings = (
+            round(speed_mm_s / profile.distance_scale),
+            min(round(turn_cdeg_s / profile.turn_scale), 0xFFFF),
+            1,
+        )
 
     def begin(self, motion: Motion) -> None:
         distance_scale, turn_scale = self._profile.distance_scale, self._profile.turn_scale
@@ -136,6 +141,11 @@ class NativeChassis:
         return []
 
     def halt(self) -> bool:
+        if self._stop_confirmed is None:
+            self._stop_confirmed = self._stop()
+        return self._stop_confirmed
+
+    def _stop(self) -> bool:
         self._command = encode(Kind.STOP, self._connection, self._sequence)
         self._repeat_at_s = 0.0
         deadline_s = self._link.now_s() + HALT_S

@@ -67,7 +67,9 @@ def _play_singly(
         for room in range(count):
             for cell in range(len(cells)):
                 cells[cell] = flat_rooms[room, cell]
-            collected[number, room] = play(tree, cells, width, rooms.starts[room], steps, blind, memory, NO_TRAIL.copy())
+            collected[number, room] = play(
+                tree, cells, width, rooms.starts[room], steps, blind, memory, NO_TRAIL.copy()
+            )
 
 
 @lru_cache(maxsize=8192)

@@ -73,4 +73,6 @@ def simulate(tree: Tree, room: Room, steps: int, blind: bool) -> Episode:
     trail = np.zeros(steps, np.int64)
     memory = new_memory(max(room.cells.shape))
     collected = play(flatten_grid_tree(tree), room.cells.flatten(), width, here, steps, blind, memory, trail)
-    return Episode([(cell % width, cell // width) for cell in [here, *trail[trail > 0].tolist()]], dirt_share(collected, room))
+    return Episode(
+        [(cell % width, cell // width) for cell in [here, *trail[trail > 0].tolist()]], dirt_share(collected, room)
+    )

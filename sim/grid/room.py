@@ -30,7 +30,9 @@ class Room:
     def start_pose(self) -> Pose:
         """In the map's own frame, where y is up. The robot starts facing right."""
         x, y = self.start
-        return Pose(self.origin_m[0] + (x + 0.5) * self.cell_m, self.origin_m[1] + (len(self.cells) - y - 0.5) * self.cell_m)
+        return Pose(
+            self.origin_m[0] + (x + 0.5) * self.cell_m, self.origin_m[1] + (len(self.cells) - y - 0.5) * self.cell_m
+        )
 
     def cell_at(self, x_m: float, y_m: float) -> tuple[int, int]:
         """The cell that holds a point of the map's frame. It may lie outside the room."""

@@ -1,0 +1,64 @@
+"""The command line. Each command imports what it needs when it runs, so that starting is quick."""
+
+import sys
+
+import typer
+
+from evosweep.cli import bridge, demo, logs, policies, train
+from evosweep.cli.common import report_error
+from robot.errors import EvosweepError
+
+OPTIONAL_LIBRARIES = ("matplotlib", "numba", "pygame", "scipy")
+
+app = typer.Typer(
+    help="Evolve small decision trees for cleaning robots, and run them over a serial port. Try `evosweep demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+
+for command in (
+    demo.demo,
+    train.train,
+    train.history,
+    policies.evaluate,
+    policies.show,
+    bridge.ports,
+    bridge.check,
+    bridge.run,
+    bridge.emulate,
+    logs.replay,
+    logs.validate,
+):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("evosweep", version("evosweep"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: bool = typer.Option(False, "--version", callback=_print_version, is_eager=True, help="Print the version."),
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except EvosweepError as error:
+        report_error(str(error))
+        sys.exit(2)
+    except ModuleNotFoundError as error:
+        library = (error.name or "").partition(".")[0]
+        if library not in OPTIONAL_LIBRARIES:
+            raise
+        report_error(f"this command needs {library}. Run `pip install {library}`, or use a computer that has it.")
+        sys.exit(2)

@@ -1,0 +1,66 @@
+"""Reaching a chassis, and deciding which robot profile is in force."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from evosweep.settings import RunSettings
+from firmware_bridge.chassis import Chassis, ChassisInfo
+from firmware_bridge.drivers import make_driver
+from firmware_bridge.link import Link
+from firmware_bridge.ports import SerialLink
+from robot.policy import Policy
+from robot.profile import RobotProfile, calibration_file, read_profile
+
+if TYPE_CHECKING:
+    from evosweep.emulation import Emulator
+
+
+class Connection(NamedTuple):
+    link: Link
+    chassis: Chassis
+    info: ChassisInfo
+    emulator: "Emulator | None"  # if it is in this process
+
+
+@contextmanager
+def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Connection]:
+    """Find the chassis without moving it, and halt it on every way out. Raises ChassisError."""
+    link: Link
+    emulator = None
+    if settings.port:
+        link = SerialLink(settings.port, settings.baud)
+    else:
+        from evosweep.emulation import Emulator
+        from firmware_bridge.emulators.virtual import VirtualLink
+
+        emulator = Emulator(settings, realtime=True, policy=policy)
+        link = VirtualLink(emulator.device)
+    try:
+        chassis = make_driver(settings.chassis, link)
+        try:
+            yield Connection(link, chassis, chassis.connect(), emulator)
+        finally:
+            chassis.halt()
+    finally:
+        link.close()
+
+
+def profile_in_force(settings: RunSettings, connection: Connection, usual: RobotProfile) -> tuple[RobotProfile, str]:
+    """The profile, with the senses that the chassis really has, and where it came from."""
+    info, saved = connection.info, calibration_file(settings.chassis)
+    is_native_emulator = (settings.chassis, info.name) == ("native", "emulator")
+    if settings.robot:
+        profile, source = settings.robot, "--robot"
+    elif connection.emulator:
+        profile, source = connection.emulator.profile, "the emulator"
+    elif saved.is_file() and not is_native_emulator:
+        profile, source = read_profile(saved), str(saved)
+    elif info.profile:
+        stated = {name: getattr(info.profile, name) for name in info.profile.model_fields_set}
+        profile, source = usual.model_copy(update=stated), "the chassis"
+    else:
+        profile, source = usual, "the policy"
+    # That emulator counts truly, so a real robot's calibration would only lead it astray.
+    scales = {"distance_scale": 1.0, "turn_scale": 1.0} if is_native_emulator else {}
+    return profile.model_copy(update={"senses": info.senses, **scales}), source

@@ -1,0 +1,79 @@
+"""What a log says, in short and as CSV."""
+
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from evosweep.history import write_csv
+from firmware_bridge.logs.reading import RunLog, read_log
+from robot.files import StrPath
+from robot.motion import End
+from robot.tree import Branch, preorder
+
+CSV_HEADER = ["time_s", "x_m", "y_m", "heading_deg", "step", "action", "asked_turn_deg", "asked_distance_m", "asked_curve_deg_per_m", "turn_deg", "distance_m", "arc_deg", "duration_s", "end", "swept_m2"]
+
+
+@dataclass(frozen=True)
+class Summary:
+    started: str
+    world: str
+    blind: bool
+    chassis: str
+    port: str
+    steps: int
+    complete: bool  # the run closed its log, and nothing in it is damaged
+    damage: str | None
+    stop_reason: str | None  # None if the log was cut short
+    duration_s: float
+    distance_m: float
+    bumps: int
+    swept_m2: float  # by odometry
+    health: dict[str, int]
+
+
+def summarise(log: RunLog) -> Summary:
+    header = log.header
+    return Summary(
+        started=datetime.fromtimestamp(header.started_ns // 10**9, UTC).isoformat(),
+        world=header.policy.world,
+        blind=header.blind,
+        chassis=header.chassis,
+        port=header.port,
+        steps=log.steps,
+        complete=log.complete,
+        damage=log.damage,
+        stop_reason=log.end.stop_reason if log.end else None,
+        duration_s=log.duration_s,
+        distance_m=log.distance_m,
+        bumps=log.bumps,
+        swept_m2=round(log.swept.area_m2, 4),
+        health=log.end.health if log.end else {},
+    )
+
+
+def export_csv(log: RunLog, file: StrPath) -> None:
+    """A row for each leg, with the odometry pose at its end."""
+    policy = log.header.policy
+    leaves = enumerate(policy.tape or preorder(policy.tree))
+    actions = {number: policy.language.describe_leaf(leaf) for number, leaf in leaves if type(leaf) is not Branch}
+    rows = []
+    for leg, swept_m2 in zip(log.legs, log.swept_m2_by_leg, strict=True):
+        pose, motion, outcome = leg.pose.after(leg.outcome), leg.motion, leg.outcome
+        place = (
+            round(value, 4) + 0.0 for value in (pose.x_m, pose.y_m, round(math.degrees(pose.heading_rad), 2) % 360)
+        )
+        action = actions.get(leg.leaf, "guard" if leg.step else "start")
+        asked = motion.turn_cdeg / 100, motion.distance_mm / 1000, motion.curve_cdeg_per_m / 100
+        made = outcome.turn_cdeg / 100, outcome.distance_mm / 1000, outcome.arc_cdeg / 100, outcome.duration_ms / 1000
+        rows.append(
+            (leg.time_s, *place, leg.step, action, *asked, *made, End(outcome.end).name.lower(), round(swept_m2, 4))
+        )
+    write_csv(file, CSV_HEADER, rows)
+
+
+def replay(log: StrPath, *, csv: StrPath | None = None) -> Summary:
+    """Summarise a log, and export its legs if `csv` names a file. Raises InputError and StorageError."""
+    run_log = read_log(log)
+    if csv:
+        export_csv(run_log, csv)
+    return summarise(run_log)

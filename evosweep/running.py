@@ -1,0 +1,135 @@
+"""Running a policy on a chassis."""
+
+import itertools
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evosweep.connecting import Connection, connect, profile_in_force
+from evosweep.settings import RunSettings, merged
+from firmware_bridge.logs.records import RunHeader
+from firmware_bridge.logs.writing import check_new_log
+from firmware_bridge.run import Run
+from firmware_bridge.signals import StopRequest
+from robot.errors import InputError
+from robot.files import StrPath
+from robot.legs import Leg
+from robot.policy import Policy, load_policy
+
+FLOOR_RUN_MINUTES = 30
+
+
+@dataclass(frozen=True)
+class RunResult:
+    log: str
+    steps: int
+    stop_reason: str
+    cut_short: bool
+    message: str  # the cause and a remedy, if something went wrong
+    stop_confirmed: bool  # the chassis said that it has stopped
+    blind: bool
+    duration_s: float  # the robot's time
+    swept_m2: float  # by odometry
+    bumps: int
+    health: dict[str, int]
+
+
+@dataclass(frozen=True)
+class RunStart:
+    """What is known just before the robot moves."""
+
+    run: Run
+    header: RunHeader
+    log: str
+    profile_source: str
+    floor_m2: float | None  # known only for an emulator in this process
+
+
+def default_limits(policy: Policy, steps: int | None, minutes: float | None) -> tuple[int | None, float | None]:
+    """The most steps and seconds that a run may take."""
+    if steps or minutes:
+        return steps, minutes and minutes * 60
+    return {"grid": (policy.steps, None), "floor": (None, FLOOR_RUN_MINUTES * 60.0)}.get(policy.world, (None, None))
+
+
+def _new_log_name() -> str:
+    stamp = time.strftime("run-%Y%m%d-%H%M%S")
+    names = (f"{stamp}{f'-{number}' if number > 1 else ''}.mcap" for number in itertools.count(1))
+    return next(name for name in names if not Path(name).exists())
+
+
+def _prepare(
+    policy: Policy,
+    settings: RunSettings,
+    connection: Connection,
+    stop: StopRequest,
+    on_leg: Callable[[Leg], object] | None,
+) -> RunStart:
+    link, chassis, info, emulator = connection
+    if settings.dock and not info.can_dock:
+        raise InputError(f"{link.name}: this chassis has no dock. Leave out --dock.")
+    profile, source = profile_in_force(settings, connection, policy.robot)
+    max_steps, max_s = default_limits(policy, settings.steps, settings.minutes)
+    header = RunHeader(
+        started_ns=time.time_ns(),
+        policy=policy,
+        profile=profile,
+        blind=policy.world == "grid" and (policy.blind or settings.blind or "dirt_grid" not in info.senses),
+        seed=settings.seed,
+        chassis=settings.chassis,
+        chassis_name=info.name,
+        port=link.name,
+        max_steps=max_steps,
+        max_s=max_s,
+        scene=emulator and emulator.scene.to_data(),
+        faults=settings.fault,
+    )
+    run = Run(chassis, link, header, stop, emulator.take_true_path if emulator else list, on_leg)
+    floor_m2 = emulator.scene.floor_m2(profile) if emulator else None
+    return RunStart(run, header, settings.log or _new_log_name(), source, floor_m2)
+
+
+def run_until_stopped(
+    policy: Policy,
+    settings: RunSettings,
+    stop: StopRequest,
+    on_start: Callable[[RunStart], object] | None = None,
+    on_leg: Callable[[Leg], object] | None = None,
+) -> RunResult:
+    if settings.log:
+        check_new_log(settings.log)
+    with connect(settings, policy) as connection:
+        start = _prepare(policy, settings, connection, stop, on_leg)
+        if on_start:
+            on_start(start)
+        with stop:
+            end = start.run.drive(start.log)
+            if settings.dock and (not end.cut_short or end.stop_reason == "battery"):
+                connection.chassis.dock()
+        if connection.emulator:
+            connection.emulator.take_true_path()
+    progress = start.run.progress
+    return RunResult(
+        log=start.log,
+        blind=start.header.blind,
+        duration_s=progress.time_s,
+        swept_m2=round(progress.swept_m2, 4),
+        bumps=progress.bumps,
+        **dict(end),
+    )
+
+
+def run(policy: Policy | StrPath, *, on_leg: Callable[[Leg], object] | None = None, **settings: Any) -> RunResult:
+    """Run a policy on `port=`, or with `emulated=True`, and log it. The settings are the flags of `evosweep run`.
+
+    Raises InputError, StorageError or ChassisError if the run cannot start. Once it has, the result says why it
+    ended. Ctrl-C and other signals stop the robot and close the log, and then take their usual course.
+    `on_leg` runs in the control loop: if it takes longer than 0.3 s, the chassis stops.
+    """
+    stop = StopRequest()
+    checked = RunSettings.parse(merged({}, settings), "settings")
+    result = run_until_stopped(load_policy(policy), checked, stop, on_leg=on_leg)
+    stop.pass_on()
+    return result

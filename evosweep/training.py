@@ -1,0 +1,135 @@
+"""Training: from settings to a policy."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evosweep.checkpointing import Keeper, resumed_settings
+from evosweep.history import write_history
+from evosweep.settings import TrainSettings, merged, read_settings
+from evosweep.worlds.training import Fitness, Operators, Training
+from firmware_bridge.signals import StopRequest
+from ga.loop import Evolution, Generation
+from ga.population import Mutation, Selection
+from robot.files import StrPath, check_replaceable
+from robot.policy import Policy
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    policy: Policy
+    score: float  # from 0 to 1, on episodes that had no part in training or in choosing the champion
+    nodes: int
+    generations: int
+    train_s: float  # all generations, without imports, compiling or the final scoring
+    interrupted: bool
+    details: dict[str, Any]
+    history: list[Generation]
+
+
+def train_settings(file: StrPath | None, arguments: dict[str, Any], default_out: str | None = None) -> TrainSettings:
+    """Arguments over the file, over the checkpoint if it is resumed, over the defaults."""
+    given = merged(read_settings(file) if file else {}, arguments)
+    settings = TrainSettings.parse(merged({"out": default_out}, given), "settings")
+    return resumed_settings(settings) if settings.resume else settings
+
+
+def make_training(settings: TrainSettings, operators: Operators) -> Training:
+    if settings.world == "floor":
+        from evosweep.worlds.floor import FloorTraining
+
+        return FloorTraining(settings, operators)
+    if settings.world == "target":
+        from evosweep.worlds.target import TargetTraining
+
+        return TargetTraining(settings, operators)
+    from evosweep.worlds.grid import GridTraining
+
+    return GridTraining(settings, operators)
+
+
+class Trainer:
+    """One training run, a generation at a time."""
+
+    def __init__(self, settings: TrainSettings, operators: Operators | None = None) -> None:
+        self.settings, self._operators = settings, operators or Operators()
+        for file in filter(None, (settings.out, settings.history)):
+            check_replaceable(file)
+        self._keeper = Keeper(settings)
+        self.training = make_training(settings, self._operators)
+        self.evolution = Evolution(self.training.search, self.training.scorer, self.training.size, settings.seed)
+        self.train_s = self._keeper.begin(self.evolution)
+
+    @property
+    def share_done(self) -> float:
+        """1 or more once the generations or the minutes are used up."""
+        settings, done = self.settings, len(self.evolution.history)
+        generations = settings.generations or (math.inf if settings.minutes else self.training.generations)
+        return done and max(done / generations, self.train_s / 60 / (settings.minutes or math.inf))
+
+    def step(self) -> Generation:
+        began_s = time.perf_counter()
+        generation = self.evolution.step()
+        self.train_s += time.perf_counter() - began_s
+        self._keeper.save_if_due(self.evolution, self.train_s)
+        return generation
+
+    def run(self, stop: StopRequest, on_generation: Callable[[Generation], object] | None = None) -> TrainResult:
+        """A signal ends it after the present generation, with the best policy so far."""
+        with ExitStack() as stack:
+            if self.settings.scheduler:
+                from evosweep.cluster import cluster_scorer
+
+                self.evolution.scorer = stack.enter_context(
+                    cluster_scorer(self.settings.scheduler, self.training.scorer)
+                )
+            with stop:
+                while self.share_done < 1 and not (stop.reason and self.evolution.history):
+                    generation = self.step()
+                    if on_generation:
+                        on_generation(generation)
+                return self.finish()
+
+    def finish(self) -> TrainResult:
+        """Pick the champion so far, and write the files that the settings name."""
+        settings, history, interrupted = self.settings, self.evolution.history, self.share_done < 1
+        self._keeper.save(self.evolution, self.train_s, finished=not interrupted)
+        policy, score, details = self.training.finish(self.training.search.finalists())
+        recipe = settings.recipe() | {"generations": len(history)}
+        recipe.pop("robot", None)  # the policy holds it already
+        if settings.maps:
+            recipe["map"] = [Path(file).name for file in settings.maps]
+        made = {"seed": recipe.pop("seed"), "settings": recipe, "score": round(score, 5)}
+        if own := [name for name, operator in self._operators._asdict().items() if operator]:
+            made["own_operators"] = own
+        policy = policy.model_copy(update={"made": made})
+        if settings.out:
+            policy.save(settings.out)
+        if settings.history:
+            write_history(settings.history, history)
+        return TrainResult(policy, score, policy.nodes, len(history), self.train_s, interrupted, details, history)
+
+
+def train(
+    settings_file: StrPath | None = None,
+    *,
+    fitness: Fitness | None = None,
+    selection: Selection | None = None,
+    mutation: Mutation | None = None,
+    on_generation: Callable[[Generation], object] | None = None,
+    **settings: Any,
+) -> TrainResult:
+    """Evolve a policy. The settings are those of docs/settings.md. Raises InputError and StorageError.
+
+    `fitness(tree, coverages)` scores a tree from its coverage in each of a generation's episodes.
+    `selection(scores, count, random)` returns the places of `count` parents. `mutation(tree, random)` returns a child.
+    """
+    stop = StopRequest()
+    trainer = Trainer(train_settings(settings_file, settings), Operators(fitness, selection, mutation))
+    result = trainer.run(stop, on_generation)
+    stop.pass_on()
+    return result

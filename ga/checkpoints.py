@@ -1,0 +1,78 @@
+"""A training run on disk: a folder with the search's state and the history. Plain JSON, replaced atomically."""
+
+import json
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from ga.loop import Generation
+from robot.errors import InputError
+from robot.files import StrPath, read_bytes, read_json, storage_error, write_text
+from robot.records import Record
+
+FORMAT = "evosweep-checkpoint"
+VERSION = 1
+MAX_CHECKPOINT_BYTES = 1_000_000_000
+STATE_FILE = "checkpoint.json"
+HISTORY_FILE = "history.jsonl"
+
+
+class Checkpoint(Record):
+    format: str = FORMAT
+    version: int = VERSION
+    settings: dict[str, Any]
+    maps: list[str]  # a digest of each
+    generations: int = Field(0, ge=0)
+    train_s: float = Field(0.0, ge=0)
+    finished: bool = False
+    search: dict[str, Any] | None = None  # None before the first generation
+
+
+class CheckpointFolder:
+    """The history is only added to, so a save costs the same however long the run. The state says how much counts."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path)
+        self._saved_rows = self._saved_bytes = 0
+
+    def load(self) -> Checkpoint | None:
+        file = self.path / STATE_FILE
+        if not file.exists():
+            return None
+        data = read_json(file, MAX_CHECKPOINT_BYTES)
+        if not isinstance(data, dict) or data.get("format") != FORMAT:
+            raise InputError(f"{file}: not an evosweep checkpoint. Choose another folder with --checkpoint.")
+        if data.get("version") != VERSION:
+            raise InputError(f"{file}: checkpoint version {data.get('version')} is not {VERSION}. Upgrade evosweep.")
+        return Checkpoint.parse(data, file)
+
+    def history(self, checkpoint: Checkpoint) -> list[Generation]:
+        """The rows that the checkpoint counts. Later saves go on from them."""
+        file = self.path / HISTORY_FILE
+        count = checkpoint.generations
+        lines = read_bytes(file, MAX_CHECKPOINT_BYTES).splitlines(keepends=True)[:count] if count else []
+        try:
+            rows = [Generation(*json.loads(line)) for line in lines]
+        except (ValueError, TypeError):
+            rows = []
+        if len(rows) != count:
+            raise InputError(f"{file}: the history is damaged. Delete {self.path} and train again.")
+        self._saved_rows, self._saved_bytes = count, sum(map(len, lines))
+        return rows
+
+    def save(self, checkpoint: Checkpoint, history: Sequence[Generation]) -> None:
+        if new_rows := history[self._saved_rows :]:
+            lines = "".join(json.dumps(row) + "\n" for row in new_rows).encode()
+            try:
+                with (self.path / HISTORY_FILE).open("ab") as file:
+                    file.truncate(self._saved_bytes)
+                    file.write(lines)
+                    file.flush()
+                    os.fsync(file.fileno())
+            except OSError as error:
+                raise storage_error(self.path / HISTORY_FILE, error) from error
+            self._saved_rows, self._saved_bytes = len(history), self._saved_bytes + len(lines)
+        write_text(self.path / STATE_FILE, json.dumps(dict(checkpoint), separators=(",", ":")))

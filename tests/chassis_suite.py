@@ -1,0 +1,135 @@
+"""What every chassis must do. A test class inherits ChassisSuite and supplies the `rig` fixture."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+
+from firmware_bridge.chassis import Chassis
+from firmware_bridge.link import Link
+from robot.motion import End, Motion, Outcome, Pose, Reading
+from robot.profile import RobotProfile
+from sim.maps.plan import FloorPlan
+from sim.scene import Scene
+
+WALL_AHEAD_M = 0.75
+
+
+def box_scene():
+    """An empty room with no drift. The robot starts at the origin, facing a wall WALL_AHEAD_M from its centre."""
+    free = np.pad(np.ones((40, 35), bool), 1)
+    plan = FloorPlan("box", free, np.zeros_like(free), 0.05, (-1.05, -1.05))
+    return Scene(plan, drift=0.0, start=Pose())
+
+
+@dataclass
+class Rig:
+    """A driver that has not connected yet, to a chassis in `box_scene` that keeps time with the link's clock."""
+
+    chassis: Chassis
+    link: Link
+    true_place_m: Callable[[], tuple[float, float]]  # once it is at rest
+    is_moving: Callable[[], bool]
+    wait_s: Callable[[float], None]  # lets time pass while the host does nothing
+    has_watchdog: bool = True
+
+    def start(self):
+        self.info = self.chassis.connect()
+        self.profile = self.info.profile or RobotProfile()
+        self.chassis.prepare(self.profile)
+        self.readings = []
+
+    def poll_for(self, seconds):
+        outcomes, until_s = [], self.link.now_s() + seconds
+        while not outcomes and self.link.now_s() < until_s:
+            news = self.chassis.poll()
+            self.readings += [item for item in news if isinstance(item, Reading)]
+            outcomes += [item for item in news if isinstance(item, Outcome)]
+        return outcomes
+
+    def perform(self, *motion):
+        self.chassis.begin(Motion(*motion))
+        [outcome] = self.poll_for(30)
+        return outcome
+
+
+class ChassisSuite:
+    def test_connecting_gives_readings_and_moves_nothing(self, rig):
+        info = rig.chassis.connect()
+        rig.readings = []
+        assert rig.poll_for(0.5) == []
+        assert "bumpers" in info.senses
+        assert rig.readings
+        assert not rig.is_moving()
+        assert rig.true_place_m() == pytest.approx((0, 0), abs=0.002)
+
+    def test_standing_still_is_a_motion(self, rig):
+        rig.start()
+        outcome = rig.perform(0, 0)
+        assert outcome[:3] == (0, 0, 0)
+        assert outcome.end == End.DONE
+        assert outcome.duration_ms > 0
+
+    @pytest.mark.parametrize("motion", [(0, 300, 0), (9000, 250, 0), (-4500, 400, 15_000), (18_000, 200, -9000)])
+    def test_it_goes_where_it_is_told_and_says_so(self, rig, motion):
+        rig.start()
+        outcome = rig.perform(*motion)
+        turn_cdeg, distance_mm, curve_cdeg_per_m = motion
+        assert outcome.end == End.DONE
+        assert outcome.turn_cdeg == pytest.approx(turn_cdeg, abs=150)
+        assert outcome.distance_mm == pytest.approx(distance_mm, abs=8)
+        assert outcome.arc_cdeg == pytest.approx(distance_mm * curve_cdeg_per_m / 1000, abs=200)
+        assert math.dist(rig.true_place_m(), Pose().after(outcome)[:2]) < 0.015
+
+    def test_a_bump_ends_the_motion_and_it_can_back_away(self, rig):
+        rig.start()
+        outcome = rig.perform(0, 2000)
+        assert outcome.end == End.BUMP_BOTH
+        assert outcome.distance_mm / 1000 == pytest.approx(WALL_AHEAD_M - rig.profile.radius_m, abs=0.04)
+        again = rig.perform(0, 500)
+        assert again.end == End.BUMP_BOTH
+        assert again.distance_mm < 40
+        back = rig.perform(0, -100)
+        assert (back.end, back.bumpers) == (End.DONE, 0)
+        assert back.distance_mm == pytest.approx(-100, abs=8)
+
+    @pytest.mark.parametrize(("turn_cdeg", "end"), [(4000, End.BUMP_RIGHT), (-4000, End.BUMP_LEFT)])
+    def test_a_glancing_bump_names_its_side(self, rig, turn_cdeg, end):
+        rig.start()
+        assert rig.perform(turn_cdeg, 2000).end == end
+
+    def test_readings_come_ten_times_a_second_and_add_up(self, rig):
+        rig.start()
+        outcomes = [rig.perform(0, 300), rig.perform(9000, 200)]
+        assert rig.poll_for(0.3) == []
+        times_ms = [reading.time_ms for reading in rig.readings]
+        assert 0 < np.diff(times_ms).min() <= np.diff(times_ms).mean() <= 100
+        assert any(reading.moving for reading in rig.readings)
+        assert rig.readings[-1].distance_mm == pytest.approx(sum(outcome.distance_mm for outcome in outcomes), abs=5)
+        assert rig.readings[-1].heading_cdeg == pytest.approx(9000, abs=200)
+
+    def test_halt_stops_it_in_mid_motion(self, rig):
+        rig.start()
+        rig.chassis.begin(Motion(0, 550))
+        assert rig.poll_for(0.5) == []
+        assert rig.is_moving()
+        assert rig.chassis.halt()
+        rig.wait_s(0.3)
+        assert not rig.is_moving()
+        assert 0.01 < rig.true_place_m()[0] < 0.4
+        assert rig.chassis.halt()
+
+    def test_it_stops_by_itself_when_the_host_goes_quiet(self, rig):
+        if not rig.has_watchdog:
+            pytest.skip("this chassis is stopped by a guardian process, which has its own tests")
+        rig.start()
+        rig.chassis.begin(Motion(36_000, 0))
+        assert rig.poll_for(0.3) == []
+        assert rig.is_moving()
+        rig.wait_s(0.5)
+        assert not rig.is_moving()
+        [outcome] = rig.poll_for(1)
+        assert outcome.end == End.WATCHDOG
+        assert 0 < outcome.turn_cdeg < 18_000
