@@ -8,7 +8,7 @@ from firmware_bridge.link import Link
 from firmware_bridge.logs.records import RunEnd, RunHeader
 from firmware_bridge.logs.writing import LogWriter
 from firmware_bridge.signals import StopRequest
-from firmware_bridge.swept import SweptMap
+from firmware_bridge.swept import SweptMap, Track
 from robot.controller import Finish
 from robot.controllers import make_controller
 from robot.errors import ChassisError, StorageError
@@ -165,7 +165,7 @@ class Run:
         """Add the latest leg to the progress."""
         if leg := self._latest_leg:
             self._latest_leg = None
-            self._swept.add(leg.pose, leg.outcome)
+            self._swept.add(Track.of([leg]))
             self.progress.steps, self.progress.time_s = leg.step, leg.time_s
             self.progress.swept_m2 = self._swept.area_m2
             self.progress.bumps += leg.bumped

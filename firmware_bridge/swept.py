@@ -1,29 +1,53 @@
 """The path and the swept area of a run, by odometry. Drift makes both look better than the truth."""
 
-import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.motion import RADIANS_PER_CDEG, Outcome, Pose
+from robot.legs import Leg
+from robot.motion import RADIANS_PER_CDEG
 from robot.policy import Policy
 from robot.profile import RobotProfile
 
 PIXELS_PER_SWATH = 5
 MAX_REACH_PIXELS = 4000  # from the start: 200 m for the reference robot
-MAX_POINTS = 20_000
+MAX_HOPS = 10_000  # on one leg
 MARGIN_PIXELS = 64
+LEGS_AT_ONCE = 2000
+
+Table = NDArray[np.float64]
 
 
-def leg_points(pose: Pose, outcome: Outcome, gap_m: float) -> NDArray[np.float64]:
-    """x and y along a motion that began at `pose`, both ends included, at most `gap_m` apart."""
-    distance_m = outcome.distance_mm / 1000
-    hops = min(MAX_POINTS, max(1, math.ceil(abs(distance_m) / gap_m)))
-    shares = np.arange(hops + 1) / hops
-    half_arcs_rad = shares * (outcome.arc_cdeg * RADIANS_PER_CDEG / 2)
-    chords_m = shares * distance_m * (np.sinc(half_arcs_rad / math.pi) if outcome.arc_cdeg else 1.0)
-    bearings_rad = pose.heading_rad + outcome.turn_cdeg * RADIANS_PER_CDEG + half_arcs_rad
-    return np.column_stack([pose.x_m + chords_m * np.cos(bearings_rad), pose.y_m + chords_m * np.sin(bearings_rad)])
+class Track(NamedTuple):
+    """Legs as tables, with a row for each."""
+
+    poses: Table  # at its start
+    outcomes: NDArray[np.int64]  # turn_cdeg, distance_mm, arc_cdeg, duration_ms, end
+
+    @classmethod
+    def of(cls, legs: Sequence[Leg]) -> "Track":
+        poses, outcomes = (
+            np.array([leg.pose for leg in legs], float),
+            np.array([leg.outcome[:5] for leg in legs], np.int64),
+        )
+        return cls(poses.reshape(-1, 3), outcomes.reshape(-1, 5))
+
+    def points(self, gap_m: float) -> tuple[NDArray[np.int64], Table, Table, Table]:
+        """Points at most `gap_m` apart, with both ends of each leg: the leg, the share of it driven, x and y."""
+        distances_m = self.outcomes[:, 1] / 1000
+        hops = np.minimum(np.abs(distances_m) // gap_m, MAX_HOPS).astype(np.int64) + 1
+        legs = np.arange(len(hops)).repeat(hops + 1)
+        shares = (np.arange(len(legs)) - ((hops + 1).cumsum() - hops - 1)[legs]) / hops[legs]
+        half_arcs_rad = shares * (self.outcomes[:, 2] * (RADIANS_PER_CDEG / 2))[legs] + 1e-12  # never 0, for the ratio
+        chords_m = shares * distances_m[legs] * np.sin(half_arcs_rad) / half_arcs_rad
+        bearings_rad = (self.poses[:, 2] + self.outcomes[:, 0] * RADIANS_PER_CDEG)[legs] + half_arcs_rad
+        x_m, y_m = (
+            self.poses[legs, 0] + chords_m * np.cos(bearings_rad),
+            self.poses[legs, 1] + chords_m * np.sin(bearings_rad),
+        )
+        return legs, shares, x_m, y_m
 
 
 class SweptMap:
@@ -32,58 +56,51 @@ class SweptMap:
     def __init__(self, policy: Policy, profile: RobotProfile) -> None:
         by_cells = policy.world == "grid"
         self.pixel_m = policy.cell_m if by_cells else profile.swath_m / PIXELS_PER_SWATH
-        self._radius_pixels = 0.75 if by_cells else PIXELS_PER_SWATH / 2
-        reach = 0 if by_cells else math.ceil(self._radius_pixels)
-        self._offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, 1, -1)
+        self._reach = 0 if by_cells else PIXELS_PER_SWATH // 2
+        square = np.mgrid[-self._reach : self._reach + 1, -self._reach : self._reach + 1].reshape(2, -1)
+        self._disc = square[:, np.hypot(*square) <= PIXELS_PER_SWATH / 2]
         self._pixels = np.zeros((1, 1), np.bool_)  # [row, column], with rows going up the y axis
         self._first_row = self._first_column = 0
-        self._count = 0
+        self.area_m2 = 0.0
 
-    @property
-    def area_m2(self) -> float:
-        return self._count * self.pixel_m**2
+    def add(self, track: Track) -> list[float]:
+        """Sweep along the legs, and return the area after each."""
+        areas_m2: list[float] = []
+        for first in range(0, len(track.poses), LEGS_AT_ONCE):
+            part = Track(track.poses[first : first + LEGS_AT_ONCE], track.outcomes[first : first + LEGS_AT_ONCE])
+            areas_m2 += (self.area_m2 + self._sweep(part).cumsum() * self.pixel_m**2).tolist()
+            self.area_m2 = areas_m2[-1]
+        return areas_m2
 
-    def add(self, pose: Pose, outcome: Outcome) -> None:
-        points = np.clip(
-            leg_points(pose, outcome, self.pixel_m / 2.5) / self.pixel_m, -MAX_REACH_PIXELS, MAX_REACH_PIXELS
-        )
-        xs, ys = points[:, :1], points[:, 1:]
-        columns, rows = np.rint(xs).astype(int) + self._offsets[0], np.rint(ys).astype(int) + self._offsets[1]
-        near = (columns - xs) ** 2 + (rows - ys) ** 2 <= self._radius_pixels**2
-        columns, rows = columns[near], rows[near]
-        bottom, top, left, right = rows.min(), rows.max() + 1, columns.min(), columns.max() + 1
+    def _sweep(self, track: Track) -> NDArray[np.int64]:
+        """How many pixels each leg is the first to sweep."""
+        legs, _, x_m, y_m = track.points(self.pixel_m * 0.9)
+        places = np.rint(np.array([y_m, x_m]) / self.pixel_m).clip(-MAX_REACH_PIXELS, MAX_REACH_PIXELS).astype(np.int64)
+        (bottom, left), (top, right) = places.min(axis=1) - self._reach, places.max(axis=1) + self._reach + 1
         window = self._window(bottom, top, left, right)
-        before = np.count_nonzero(window)
-        window[rows - bottom, columns - left] = True
-        self._count += int(np.count_nonzero(window) - before)
+        strides = np.array([window.shape[1], 1])
+        pixels = (strides @ places - bottom * window.shape[1] - left)[:, None] + strides @ self._disc
+        first_leg = np.full(window.shape, -1, np.int16)
+        np.put(first_leg, pixels[::-1], legs[::-1].astype(np.int16).repeat(pixels.shape[1]))  # the last write wins
+        new = (first_leg >= 0) & ~window
+        window |= new
+        return np.bincount(first_leg[new], minlength=len(track.poses))
 
     def _window(self, bottom: int, top: int, left: int, right: int) -> NDArray[np.bool_]:
         height, width = self._pixels.shape
-        lacking = (
-            self._first_row - bottom,
-            top - self._first_row - height,
-            self._first_column - left,
-            right - self._first_column - width,
-        )
+        row, column = self._first_row, self._first_column
+        lacking = row - bottom, top - row - height, column - left, right - column - width
         if max(lacking) > 0:
             below, above, before, after = (pixels + MARGIN_PIXELS if pixels > 0 else 0 for pixels in lacking)
             self._pixels = np.pad(self._pixels, ((below, above), (before, after)))
-            self._first_row -= below
-            self._first_column -= before
-        return self._pixels[
-            bottom - self._first_row : top - self._first_row, left - self._first_column : right - self._first_column
-        ]
+            row, column = self._first_row, self._first_column = row - below, column - before
+        return self._pixels[bottom - row : top - row, left - column : right - column]
 
     def cropped(self) -> tuple[NDArray[np.bool_], tuple[float, float]]:
         """The swept pixels, and the position of their lower-left corner."""
         rows, columns = np.flatnonzero(self._pixels.any(axis=1)), np.flatnonzero(self._pixels.any(axis=0))
         if not len(rows):
             return self._pixels, (0.0, 0.0)
-        corner_m = (
-            (self._first_column + columns[0] - 0.5) * self.pixel_m,
-            (self._first_row + rows[0] - 0.5) * self.pixel_m,
-        )
-        return self._pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], (
-            float(corner_m[0]),
-            float(corner_m[1]),
-        )
+        x_m = float(self._first_column + columns[0] - 0.5) * self.pixel_m
+        y_m = float(self._first_row + rows[0] - 0.5) * self.pixel_m
+        return self._pixels[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], (x_m, y_m)

@@ -16,7 +16,7 @@ TRIES_FOR_A_NEW_TREE = 3
 
 
 def merits(trees: Sequence[Tree], scores: Scores, node_cost: float) -> Scores:
-    return scores - node_cost * np.array([count_nodes(tree) for tree in trees], float)
+    return np.asarray(scores - node_cost * np.array([count_nodes(tree) for tree in trees]))
 
 
 class DefaultSearch(TreePopulation):

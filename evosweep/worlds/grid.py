@@ -1,8 +1,8 @@
 """Training and evaluation in the grid world."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +24,8 @@ from sim.grid.layouts import RoomSource
 FINALISTS = 50
 
 
-class GridScorer(NamedTuple):
+@dataclass(frozen=True)
+class GridScorer:
     world: GridWorld
     rooms: int
     threads: int | None
@@ -78,7 +79,7 @@ class GridTraining:
     def finish(self, finalists: Sequence[Tree]) -> Result:
         champion, source = finalists[0], self._world.source
         if self._settings.algorithm == "default":
-            judge = self._scorer._replace(rooms=_enough_rooms(250, source))
+            judge = replace(self._scorer, rooms=_enough_rooms(250, source))
             node_cost = self._settings.default.node_cost
             champion = choose_champion(finalists[:FINALISTS], lambda trees: judge(trees, CHOOSING), node_cost)
         score = self._world.coverage([champion], SCORING, _enough_rooms(1000, source), self._settings.threads).mean()

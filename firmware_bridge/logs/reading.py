@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from firmware_bridge.logs import records
 from firmware_bridge.logs.integrity import MAGIC, OPENING, DamageError, messages
 from firmware_bridge.logs.records import RunEnd, RunHeader
-from firmware_bridge.swept import SweptMap, leg_points
+from firmware_bridge.swept import SweptMap, Track
 from robot.errors import InputError
 from robot.files import StrPath, read_bytes
 from robot.legs import Leg
@@ -65,12 +65,13 @@ class RunLog:
             raise InputError(f"{self.path}: its readings make no sense. Use the original log.") from error
 
     @cached_property
+    def track(self) -> Track:
+        return Track.of(self.legs)
+
+    @cached_property
     def _sweeping(self) -> tuple[SweptMap, list[float]]:
-        swept, areas_m2 = SweptMap(self.header.policy, self.header.profile), []
-        for leg in self.legs:
-            swept.add(leg.pose, leg.outcome)
-            areas_m2.append(swept.area_m2)
-        return swept, areas_m2
+        swept = SweptMap(self.header.policy, self.header.profile)
+        return swept, swept.add(self.track)
 
     @property
     def swept(self) -> SweptMap:
@@ -82,13 +83,11 @@ class RunLog:
 
     def odometry_path(self, gap_m: float = 0.04) -> NDArray[np.float64]:
         """Rows of (time_s, x_m, y_m) in the odometry frame."""
-        pieces = [np.zeros((1, 3))]
-        for leg in self.legs:
-            points = leg_points(leg.pose, leg.outcome, gap_m)
-            took_s = leg.outcome.duration_ms / 1000
-            turn_s = min(abs(leg.outcome.turn_cdeg) / 100 / self.header.profile.turn_deg_s, took_s)
-            pieces.append(np.column_stack([np.linspace(leg.time_s - took_s + turn_s, leg.time_s, len(points)), points]))
-        return np.concatenate(pieces)
+        legs, shares, x_m, y_m = self.track.points(gap_m)
+        took_s = self.track.outcomes[:, 3] / 1000
+        driving_s = np.maximum(0, took_s - np.abs(self.track.outcomes[:, 0]) / 100 / self.header.profile.turn_deg_s)
+        times_s = took_s.cumsum()[legs] - (1 - shares) * driving_s[legs]
+        return np.vstack([np.zeros(3), np.column_stack([np.maximum.accumulate(times_s), x_m, y_m])])
 
 
 def read_log(path: StrPath) -> RunLog:

@@ -92,7 +92,7 @@ class LogWriter:
                 for topic, (name, schema) in SCHEMAS.items()
             }
             self._add(RUN_TOPIC, header.model_dump(mode="json"))
-            self._writer.flush()
+            self._writer.flush()  # type: ignore[no-untyped-call]
 
     @contextmanager
     def _storing(self) -> Iterator[None]:
@@ -127,7 +127,7 @@ class LogWriter:
             self._add(foxglove.POSE_TOPIC, foxglove.pose_message(leg.pose.after(leg.outcome), self._time_ns))
             if true_path:
                 self._add(TRUTH_TOPIC, {"path": [[round(value, 4) for value in point] for point in true_path]})
-            self._writer.flush()
+            self._writer.flush()  # type: ignore[no-untyped-call]
 
     def add_coverage(self, swept: SweptMap, time_s: float) -> None:
         """Logged ever less often, so that a long run's log is not mostly pictures."""

@@ -1,0 +1,83 @@
+"""Scores a population on a Dask cluster."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from evosweep.notes import note
+from ga.search import Candidate, Scorer, Scores
+from robot.errors import InputError
+from sim.threads import alone
+
+CONNECT_S = 10
+PATIENCE_S = 5
+WAIT_FOR_WORKERS_S = 120
+
+
+def _keep(scorer: Scorer) -> Scorer:
+    return scorer
+
+
+def _score(candidates: Sequence[Candidate], generation: int, scorer: Scorer) -> Scores:
+    with alone():  # a worker runs one of these on each of its own threads
+        return scorer(candidates, generation)
+
+
+class ClusterScorer:
+    """Gives the same scores as the scorer that it wraps. Dask scores a dead worker's share again on another."""
+
+    def __init__(self, client: Any, address: str, scorer: Scorer) -> None:
+        self._client, self._address = client, address
+        # The maps go to the scheduler once, and from there to each worker once.
+        self._scorer = client.submit(partial(_keep, scorer), pure=False)
+
+    def __call__(self, candidates: Sequence[Candidate], generation: int) -> Scores:
+        from distributed import KilledWorker
+
+        scores = np.empty(len(candidates))
+        try:
+            shares = min(len(candidates), self._threads())
+            # Neighbours in a population cost about the same, so dealing them out in turn evens out the work.
+            jobs = (partial(_score, candidates[first::shares], generation) for first in range(shares))
+            futures = [self._client.submit(job, self._scorer, pure=False) for job in jobs]
+            for first, future in enumerate(futures):
+                scores[first::shares] = self._result(future)
+        except (OSError, CancelledError, KilledWorker, ImportError, RuntimeError) as error:
+            raise InputError(
+                f"{self._address}: the cluster failed ({str(error).strip().splitlines()[0][:200]}). Check that it is "
+                "up, with this version of evosweep on every machine, then go on with --resume."
+            ) from error
+        return scores
+
+    def _threads(self) -> int:
+        if not (threads := self._client.nthreads()):
+            note("Waiting for a worker. Start one with: dask worker %s", self._address)
+            self._client.wait_for_workers(1, WAIT_FOR_WORKERS_S)
+        return sum(threads.values()) or 1
+
+    def _result(self, future: Any) -> Any:
+        while True:
+            try:
+                return future.result(PATIENCE_S)
+            except TimeoutError:
+                self._threads()  # every worker may have gone
+
+
+@contextmanager
+def cluster_scorer(address: str, scorer: Scorer) -> Iterator[Scorer]:
+    try:
+        from distributed import Client
+    except ModuleNotFoundError as error:
+        raise InputError("--scheduler needs Dask. In evosweep's folder, run: pip install '.[cluster]'") from error
+    try:
+        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{address}: no Dask scheduler answers. Start `dask scheduler`, and check its address."
+        ) from error
+    with client:
+        yield ClusterScorer(client, address, scorer)
