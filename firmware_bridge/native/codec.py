@@ -1,5 +1,6 @@
 """Messages of the native protocol to bytes and back. No I/O."""
 
+import re
 import struct
 import zlib
 from enum import IntEnum
@@ -10,7 +11,7 @@ from robot.profile import Sense
 
 VERSION = 1
 BAUD = 115_200
-WATCHDOG_S = 0.3
+WATCHDOG_S = 0.4
 MAX_FRAME_BYTES = 48  # before escaping
 SEQUENCES = 1 << 16
 
@@ -71,6 +72,11 @@ def decode_outcome(frame: Frame) -> Outcome:
     turn, distance, arc, duration, end, bumpers, wall, light_bumpers, *dirt = frame.fields()
     known_end = end if end <= max(End) else End.STOPPED.value
     return Outcome(turn, distance, arc, duration, known_end, bumpers, wall, light_bumpers, tuple(dirt))
+
+
+def split_frames(data: bytes) -> list[bytes]:
+    """The frames in a burst, each as it goes on the wire."""
+    return re.findall(rb"\xc0?[^\xc0]+\xc0?|\xc0", data)
 
 
 class Decoder:
