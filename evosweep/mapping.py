@@ -89,7 +89,9 @@ def survey_map(file: StrPath, robot: RobotProfile | StrPath | None = None) -> Ma
     log = read_log(file)
     if log.damage:
         note("%s: %s. The map shows the run up to there.", file, log.damage)
-    plan = sketch_plan(str(file), (leg.outcome for leg in log.legs), log.header.profile)
+    scene = log.header.scene  # an emulator's grid room has no drift, nor has a floor at --drift 0
+    drifts = scene is None or ("plan" in scene and scene.get("drift") != 0)
+    plan = sketch_plan(str(file), [leg.outcome for leg in log.legs], log.header.profile, drifts)
     for remark in plan.notes:
         note("%s", remark)
     return MapSurvey(plan, profile or log.header.profile, [Path(file)])

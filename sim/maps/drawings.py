@@ -10,9 +10,10 @@ from robot.errors import InputError
 from robot.files import StrPath, read_text, write_text
 from robot.records import Record
 from sim.maps.images import joined_to_edge
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_CROPPED_PIXELS, FloorPlan, check_size
+from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, check_size
 
 MAX_DRAWING_BYTES = 20_000_000
+MAX_DRAWING_LINES = 20_000
 WALL, FLOOR, CLIFF, BLANK = "#.v "
 LEGEND = "# is wall, . is floor, v is a cliff and ? is unknown"
 
@@ -31,13 +32,15 @@ class DrawingSettings(Record):
 def read_drawing(file: Path, cell_m: float | None) -> FloorPlan:
     """Lines of words around the drawing are titles or `name: value` settings. `cell_m` overrides the file's own."""
     lines = read_text(file, MAX_DRAWING_BYTES).splitlines()
+    if len(lines) > MAX_DRAWING_LINES:
+        raise InputError(f"{file}: past a drawing's limit of {MAX_DRAWING_LINES:,} lines. Check that it is a map.")
     drawn = [number for number, line in enumerate(lines) if line.strip() and not _is_words(line)]
     if not drawn:
         raise InputError(f"{file}: not a map: there is no drawing in it. In a text drawing, {LEGEND}.")
     first, end = drawn[0], drawn[-1] + 1
     numbers = [number for number in range(first, end) if lines[number].strip()]
     width = max(len(lines[number].rstrip()) for number in numbers)
-    check_size(file, width, len(numbers), MAX_CROPPED_PIXELS)
+    check_size(file, width, len(numbers))
     rows = [lines[number].rstrip().translate(_SPELLINGS) for number in numbers]
     for number, row in zip(numbers, rows, strict=True):
         if stray := re.search(f"[^{WALL}{FLOOR}{CLIFF}{BLANK}]", row):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from robot.errors import InputError
-from sim.maps.plan import MAX_PIXELS, FloorPlan, Mask, check_size
+from sim.maps.plan import MAX_CROPPED_PIXELS, FloorPlan, Mask, check_size
 
 UNKNOWN_GREY = 205  # what mapping programs write where they have seen nothing
 DARKEST_FLOOR_GREY = 230  # in a plain image; well clear of unknown grey, even after JPEG compression
@@ -26,18 +26,18 @@ class Pixels(NamedTuple):
     red: Mask
 
 
-def read_pixels(file: Path) -> Pixels:
+def read_pixels(file: Path, limit: int) -> Pixels:
     try:
         # Our own limit is the lower one, and has the clearer message.
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             opened = Image.open(file, formats=_FORMATS)
         with opened:
-            check_size(file, *opened.size)
+            check_size(file, *opened.size, limit)
             ImageOps.exif_transpose(opened, in_place=True)
             grey, opaque, red = _split(opened)
         return Pixels(grey[::-1], opaque[::-1], red[::-1])
     except Image.DecompressionBombError as error:
-        raise InputError(f"{file}: past the limit of {MAX_PIXELS:,} pixels. Crop it, or scale it down.") from error
+        raise InputError(f"{file}: past the limit of {limit:,} pixels. Crop it, or scale it down.") from error
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, or is not an image"
         raise InputError(f"{file}: cannot read it: {cause}. Save it again as PNG or PGM.") from error
@@ -57,7 +57,7 @@ def _split(image: Image.Image) -> Pixels:
 
 def read_plain_image(file: Path, pixel_m: float) -> FloorPlan:
     """The origin is the image's lower-left corner."""
-    pixels = read_pixels(file)
+    pixels = read_pixels(file, MAX_CROPPED_PIXELS)
     free = pixels.opaque & (pixels.grey >= DARKEST_FLOOR_GREY)
     if free[[0, 0, -1, -1], [0, -1, 0, -1]].all():
         indoors = free & ~joined_to_edge(free)

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from robot.errors import InputError
 
-MAX_PIXELS = 64_000_000  # of a file's whole canvas
-MAX_CROPPED_PIXELS = 16_000_000  # of the box around its floor
+MAX_PIXELS = 36_000_000  # of a ROS map's whole canvas, which is often nearly empty
+MAX_CROPPED_PIXELS = 16_000_000  # of the box around its floor, and of any other map
 FINEST_PIXEL_M = 0.001
 COARSEST_PIXEL_M = 5.0
 USUAL_PIXEL_M = 0.05
@@ -43,7 +43,7 @@ class FloorPlan:
     def cropped(self) -> Self:
         """The same plan inside a rim of wall one pixel thick. It must have some floor."""
         rows, columns = box_around(self.free | self.cliff)
-        check_size(self.name, columns.stop - columns.start, rows.stop - rows.start, MAX_CROPPED_PIXELS)
+        check_size(self.name, columns.stop - columns.start, rows.stop - rows.start)
         x_m, y_m = self.origin_m
         return replace(
             self,
@@ -74,7 +74,7 @@ def box_around(mask: Mask) -> tuple[slice, slice]:
     return slice(int(rows[0]), int(rows[-1]) + 1), slice(int(columns[0]), int(columns[-1]) + 1)
 
 
-def check_size(source: object, width: int, height: int, limit: int = MAX_PIXELS) -> None:
+def check_size(source: object, width: int, height: int, limit: int = MAX_CROPPED_PIXELS) -> None:
     if width * height > limit:
         raise InputError(
             f"{source}: {width:,} x {height:,} pixels is past the limit of {limit:,}. "

@@ -8,7 +8,7 @@ from robot.errors import InputError
 from robot.files import StrPath
 from sim.maps.drawings import read_drawing
 from sim.maps.images import read_plain_image
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_CROPPED_PIXELS, USUAL_PIXEL_M, FloorPlan, check_size
+from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, USUAL_PIXEL_M, FloorPlan, check_size
 from sim.maps.ros import find_image, read_ros_map
 from sim.maps.valetudo import read_valetudo_map
 
@@ -81,6 +81,6 @@ def _refined(plan: FloorPlan) -> FloorPlan:
         return plan
     parts = math.ceil(round(plan.pixel_m / USUAL_PIXEL_M, 6))
     height, width = plan.free.shape
-    check_size(plan.name, width * parts, height * parts, MAX_CROPPED_PIXELS)
+    check_size(plan.name, width * parts, height * parts)
     free, cliff = (mask.repeat(parts, 0).repeat(parts, 1) for mask in (plan.free, plan.cliff))
     return replace(plan, free=free, cliff=cliff, pixel_m=plan.pixel_m / parts).cropped()

@@ -12,7 +12,7 @@ from robot.errors import InputError
 from robot.files import StrPath, read_yaml, replacing, write_text
 from robot.records import Record, suggest
 from sim.maps.images import UNKNOWN_GREY, plan_image, read_pixels
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_CROPPED_PIXELS, FloorPlan, Mask, check_size
+from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_PIXELS, FloorPlan, Mask, check_size
 
 MAX_ORIGIN_M = 1e8
 
@@ -44,7 +44,7 @@ def read_ros_map(file: Path) -> FloorPlan:
     image = find_image(file)
     if image.name != PureWindowsPath(spec.image).name:
         notes.append(f"{spec.image} is missing, so {image.name} is read instead.")
-    pixels = read_pixels(image)
+    pixels = read_pixels(image, MAX_PIXELS)
     greys = np.arange(256)
     shade = greys if spec.negate else 255 - greys
     occupancy = greys / 100 if spec.mode == "raw" else shade / 255
@@ -101,7 +101,7 @@ def _turned(plan: FloorPlan, yaw_rad: float) -> FloorPlan:
     corners_m = (np.array([[0, 0], [width, 0], [0, height], [width, height]]) * plan.pixel_m + source.origin_m) @ turn
     low_m = corners_m.min(axis=0)
     width, height = np.ceil((corners_m.max(axis=0) - low_m) / plan.pixel_m).astype(int).tolist()
-    check_size(plan.name, width, height, MAX_CROPPED_PIXELS)
+    check_size(plan.name, width, height)
     free: Mask = np.zeros((height, width), bool)
     cliff = free.copy()
     for row in range(height):

@@ -1,7 +1,7 @@
 """A rough floor plan from what one run's odometry and bumpers found."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import ndimage
@@ -9,8 +9,10 @@ from scipy import ndimage
 from robot.errors import InputError
 from robot.motion import End, Outcome, Pose
 from robot.profile import RobotProfile
-from sim.maps.plan import MAX_CROPPED_PIXELS, USUAL_PIXEL_M, FloorPlan, Mask, check_size
+from sim.maps.drift import without_drift
+from sim.maps.plan import USUAL_PIXEL_M, FloorPlan, Mask, check_size
 
+LONGEST_TRACK_M = 1500  # by then drift has blurred the map more than further driving adds to it
 BRIDGED_GAP_M = 0.6  # unvisited floor narrower than this, between two tracks, is taken to be clear
 LARGEST_FILLED_HOLE_M2 = 2.0
 BUMP_RADIUS_M = 0.12
@@ -20,13 +22,17 @@ _BEARINGS_RAD = {End.BUMP_LEFT.value: math.pi / 4, End.BUMP_RIGHT.value: -math.p
 _WALL_ENDS = (End.BUMP_LEFT, End.BUMP_RIGHT, End.BUMP_BOTH, End.VIRTUAL_WALL)
 
 
-def sketch_plan(name: str, outcomes: Iterable[Outcome], robot: RobotProfile) -> FloorPlan:
-    """The plan is in the odometry frame, and bends as odometry drifts. Raises InputError if the robot never drove."""
+def sketch_plan(name: str, outcomes: Sequence[Outcome], robot: RobotProfile, drifts: bool = True) -> FloorPlan:
+    """The run starts at the origin, facing along x. Raises InputError if the robot never drove."""
+    driven_m = np.cumsum([abs(outcome.distance_mm) / 1000 for outcome in outcomes])
+    if not driven_m.any():
+        raise InputError(f"{name}: the robot never drove in this run, so it shows no floor. Map a longer run.")
+    used = int(np.searchsorted(driven_m, LONGEST_TRACK_M)) + 1
     pose = Pose()
     track: list[Pose] = []
     bumps: list[Pose] = []
     cliffs: list[Pose] = []
-    for outcome in outcomes:
+    for outcome in without_drift(outcomes[:used], robot.drift) if drifts else outcomes[:used]:
         turn_cdeg, distance_mm, arc_cdeg = outcome.turn_cdeg, outcome.distance_mm, outcome.arc_cdeg
         parts = math.ceil(abs(distance_mm) / 1000 / USUAL_PIXEL_M)
         track += [pose.moved(turn_cdeg, distance_mm * part / parts, arc_cdeg * part / parts) for part in range(parts)]
@@ -35,14 +41,12 @@ def sketch_plan(name: str, outcomes: Iterable[Outcome], robot: RobotProfile) -> 
             bumps.append(_ahead(pose, _BEARINGS_RAD.get(outcome.end, 0.0), robot.radius_m + BUMP_RADIUS_M))
         elif outcome.end == End.CLIFF:
             cliffs.append(_ahead(pose, 0.0, robot.radius_m + CLIFF_RADIUS_M))
-    if not track:
-        raise InputError(f"{name}: the robot never drove in this run, so it shows no floor. Map a longer run.")
     track.append(pose)
     border_m = robot.radius_m + BRIDGED_GAP_M + 2 * CLIFF_RADIUS_M
     points_m = np.array(track)[:, :2]
     low_m = np.floor((points_m.min(axis=0) - border_m) / USUAL_PIXEL_M) * USUAL_PIXEL_M
     width, height = np.ceil((points_m.max(axis=0) + border_m - low_m) / USUAL_PIXEL_M).astype(int).tolist()
-    check_size(name, width, height, MAX_CROPPED_PIXELS)
+    check_size(name, width, height)
 
     def near(poses: list[Pose], radius_m: float) -> Mask:
         marks = np.zeros((height, width), bool)
@@ -57,8 +61,8 @@ def sketch_plan(name: str, outcomes: Iterable[Outcome], robot: RobotProfile) -> 
     bridged = ~_grown(~_grown(driven, BRIDGED_GAP_M / 2), BRIDGED_GAP_M / 2)
     free = driven | ((bridged | _small_clear_holes(bridged, met)) & ~met)
     note = (
-        f"This map is drawn from odometry and {len(bumps) + len(cliffs):,} contacts. It bends as odometry drifts, "
-        "and lacks any room that the robot missed. Save it as .txt or .yaml, and mend it."
+        f"This map is drawn from the run's first {driven_m[:used][-1]:,.0f} m. Drift bends it, and it lacks "
+        "any room that the robot missed. Compare it with your home, and mend it."
     )
     return FloorPlan(name, free, cliff, USUAL_PIXEL_M, (float(low_m[0]), float(low_m[1])), (note,)).cropped()
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from robot.errors import InputError
 from robot.files import read_json
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_CROPPED_PIXELS, FloorPlan, check_size
+from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, check_size
 
 MAX_VALETUDO_BYTES = 16_000_000
 MAX_COORDINATE = 1_000_000
@@ -37,7 +37,7 @@ def read_valetudo_map(file: Path) -> FloorPlan:
     x, y, length = np.concatenate([floor_runs, wall_runs]).T
     left, bottom = int(x.min()), int(y.max())
     width, height = int((x + length).max()) - left, bottom - int(y.min()) + 1
-    check_size(file, width, height, MAX_CROPPED_PIXELS)
+    check_size(file, width, height)
     masks = []
     for x, y, length in (floor_runs.T, wall_runs.T):
         edges = np.zeros((height, width + 1), np.int32)

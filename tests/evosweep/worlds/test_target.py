@@ -121,3 +121,11 @@ def test_a_tape_needs_a_sound_course_to_be_evaluated():
     for bad, cause in ((damaged, "damaged"), (Policy(world="target", tape=["up"]), "no course")):
         with pytest.raises(InputError, match=cause):
             evaluate(bad, EvaluateSettings())
+
+
+def test_a_tape_is_trained_run_and_validated_from_the_command_line(cli):
+    trained = cli("train", "--world", "target", "--goal", "500,100", "--generations", 20, "--json").json
+    assert trained["arrived"]
+    assert cli("run", "policy.json", "--emulated", "--log", "run.mcap", "--json").json["stop_reason"] == "tape_ended"
+    verdict = cli("validate", "run.mcap", "--json").json
+    assert (verdict["verdict"], verdict["mismatches"]) == ("pass", 0)

@@ -1,15 +1,17 @@
 """Reach, and what is built on it: coarsening, generated homes and sketches."""
 
 import math
+from functools import reduce
 
 import numpy as np
 import pytest
 from scipy import ndimage
 
 from robot.errors import InputError
-from robot.motion import End, Outcome
-from robot.profile import RobotProfile
+from robot.motion import End, Outcome, Pose
+from robot.profile import Drift, RobotProfile
 from sim.maps.coarsen import coarsen
+from sim.maps.drift import without_drift
 from sim.maps.homes import generate_home
 from sim.maps.plan import FloorPlan
 from sim.maps.reach import Reach
@@ -124,3 +126,12 @@ def test_a_sketch_marks_cliffs_and_the_robot_fits_along_its_track():
     assert plan.look_up(Reach(plan, 0.17, 0.25).fits, np.linspace(0, 2, 41)[:, None] * direction).all()
     with pytest.raises(InputError, match="never drove"):
         sketch_plan("run", [Outcome(9000)], RobotProfile())
+
+
+def test_a_steady_veer_is_taken_out_of_a_track():
+    lap = [Outcome(9000, 3000), Outcome(9000, 2000)] * 2
+    veering = [outcome._replace(arc_cdeg=outcome.distance_mm // 25) for outcome in lap * 12]
+    ends = [reduce(Pose.after, outcomes, Pose()) for outcomes in (veering, without_drift(veering, Drift()))]
+    assert math.hypot(*ends[0][:2]) > 1
+    assert math.hypot(*ends[1][:2]) < 0.2
+    assert without_drift(lap * 12, Drift()) == lap * 12

@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+FLAT = Path(__file__).parents[2] / "examples" / "maps" / "flat.txt"
+
+
+def test_map_reports_and_draws_the_floor(cli):
+    Path("room.txt").write_text("########\n#....#.#\n#....#v#\n########\n")
+    result = cli("map", "room.txt", "--json")
+    assert result.json["floor_m2"] == pytest.approx((38 * 18 - 4) * 0.05**2)
+    assert result.json["cliff_m2"] == 0.25
+    assert result.json["out_of_reach_m2"] == pytest.approx(2.25 - result.json["floor_m2"])
+    assert "0.5 m" in result.json["notes"][0]
+    text = cli("map", "room.txt").out
+    assert "Floor: 1.7 m2" in text
+    assert "vvv" in text
+
+
+def test_a_wider_robot_reaches_less(cli):
+    Path("wide.yaml").write_text("radius_m: 0.55\nswath_m: 1\n")
+    wide, usual = (cli("map", FLAT, *flags, "--json").json["floor_m2"] for flags in (["--robot", "wide.yaml"], []))
+    assert wide < 0.6 * usual
+
+
+@pytest.mark.parametrize("name", ["copy.txt", "copy.yaml"])
+def test_a_saved_map_has_the_same_floor_and_frame(cli, name):
+    assert cli("map", FLAT, "--save", name, "--json").json == cli("map", name, "--json").json
+
+
+def test_the_picture_shows_floor_and_cliffs(cli):
+    assert cli("map", FLAT, "--save", "flat.png").code == 0
+    with Image.open("flat.png") as picture:
+        counts = {colour: count for count, colour in picture.convert("RGB").getcolors(1 << 24)}
+    assert counts[0xD8, 0xF0, 0xDC] / counts[0xD7, 0x26, 0x3D] == pytest.approx(24.2 / 0.94, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        ("home.yaml", "home.yaml"),
+        ("home.yaml", "home.map.png"),
+        ("home.map.png@0.05", "home.yml"),
+        ("home.yaml", "a.doc"),
+    ],
+)
+def test_saving_never_overwrites_the_map_that_was_read(cli, source, target):
+    cli("map", FLAT, "--save", "home.yaml")
+    before = {file: file.read_bytes() for file in Path().iterdir()}
+    assert cli("map", source, "--save", target).code == 2
+    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+
+
+@pytest.mark.parametrize(("drift", "tolerance"), [(0, 0.1), (1, 0.25)])
+def test_a_log_gives_a_rough_map_that_can_be_driven_on(cli, drift, tolerance):
+    Path("room.txt").write_text("......\n" * 5)
+    cli("run", "bounce", "--emulated", "--map", "room.txt", "--drift", drift, "--minutes", 8, "--log", "run.mcap")
+    rough = cli("map", "run.mcap", "--save", "rough.txt", "--json").json
+    assert rough["floor_m2"] == pytest.approx(cli("map", "room.txt", "--json").json["floor_m2"], rel=tolerance)
+    assert cli("run", "bounce", "--emulated", "--map", "rough.txt", "--minutes", 0.2).code == 0
+    assert "--save home.txt" in cli("evaluate", "bounce", "--map", "run.mcap").err
