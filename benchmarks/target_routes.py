@@ -28,7 +28,13 @@ SIZE_M, RADIUS_M, MOVE_M = 0.25, 0.17, 0.05
 
 def generations_to_arrive(goal, seed, classic, patience):
     crowd = Crowd(TargetSettings(goal=goal), 100, classic, seed)
-    return next((number for number in range(1, patience + 1) if crowd.live().arrived.sum() >= 50), math.inf)
+    random = Random(seed)
+    for number in range(1, patience + 1):
+        tapes = crowd.search.ask(random)
+        if crowd.course.play(tapes).arrived.sum() >= 50:
+            return number
+        crowd.search.tell(crowd.scorer(tapes))
+    return math.inf
 
 
 def arena(classic, patience):

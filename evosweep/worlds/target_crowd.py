@@ -1,7 +1,7 @@
 """A crowd that learns its way to a goal. Its goal and settings can change between generations."""
 
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -14,23 +14,13 @@ from robot.policy import MAX_TAPE_MOVES, Policy
 from robot.profile import RobotProfile
 from sim.maps.plan import FloorPlan
 from sim.maps.reach import Reach
-from sim.target.course import Course, Trial
+from sim.target.course import Course
 from sim.target.ground import Ground, Point, walled_arena
 from sim.target.saved import course_data
 from sim.target.scoring import Closeness, RouteCost, TapeScorer
 
 USUAL_LIFESPAN = 300
 MAX_GENES = 20_000_000  # the crowd's size times its lifespan
-
-
-class Tally(NamedTuple):
-    """How a generation ended. Distances go straight to the goal."""
-
-    least_distance_m: float
-    mean_distance_m: float
-    crashed: int
-    arrived: int
-    best_score: float
 
 
 class Crowd:
@@ -50,10 +40,8 @@ class Crowd:
     ) -> None:
         self.settings = settings
         self.robot = robot or RobotProfile()
-        self.history: list[Tally] = []
         self._plan = plan
         self._random = Random(seed)
-        self._goal_reached = False
         self.search: TapePopulation = (
             ClassicTapeSearch(size, USUAL_LIFESPAN, settings.mutation_rate, settings.crossover)
             if classic
@@ -71,25 +59,10 @@ class Crowd:
     def must_arrive(self) -> int:
         return min(self.settings.must_arrive or (self.search.size + 1) // 2, self.search.size)
 
-    def live(self, roaming: bool = False) -> Trial:
-        """Breed and play one generation. If `roaming`, the goal first moves on when enough of the last one arrived."""
-        if roaming and self._goal_reached:
-            self.move_goal()
-        trial = self.course.play(self.search.ask(self._random))
-        scores, _ = self.scorer.judge(trial)
-        self.search.tell(scores)
-        distances_m, crashed, arrived = trial.distances_m, int(trial.crashed.sum()), int(trial.arrived.sum())
-        self.history.append(
-            Tally(float(distances_m.min()), float(distances_m.mean()), crashed, arrived, float(scores.max()))
-        )
-        self._goal_reached = arrived >= self.must_arrive
-        return trial
-
     def move_goal(self, goal_m: Point | None = None) -> None:
         """To this place in the plan's frame, or else to a random one. Raises InputError if no route leads there."""
         ground = self.course.ground
         self._adopt(self.settings, self.search.size, ground, goal_m or self._draw_goal(ground, self.settings))
-        self._goal_reached = False
 
     def change(self, size: int | None = None, **changes: Any) -> None:
         """Set the crowd's size and any of the TargetSettings, from the next generation on. Raises InputError."""

@@ -1,7 +1,8 @@
 import math
 import statistics
-from itertools import pairwise
+from itertools import islice
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -17,15 +18,22 @@ from sim.maps.paths import read_path
 MAZE = Path(__file__).parents[3] / "examples" / "maps" / "maze.txt"
 
 
+def lives(crowd):
+    random = Random(0)
+    while True:
+        tapes = crowd.search.ask(random)
+        crowd.search.tell(crowd.scorer(tapes))
+        yield crowd.course.play(tapes)
+
+
 def train(generations=None, **settings):
     training = TargetTraining(TrainSettings.parse({"world": "target"} | settings, "settings"), Operators())
-    for _ in range(generations or training.generations):
-        training.crowd.live()
+    list(islice(lives(training.crowd), generations or training.generations))
     return training.finish(training.search.finalists())
 
 
 def generations_until_half_arrive(crowd):
-    return next(number for number in range(1, 200) if crowd.live().arrived.sum() >= crowd.must_arrive)
+    return next(number for number, trial in enumerate(islice(lives(crowd), 200), 1) if trial.arrived.sum() >= 50)
 
 
 def test_half_the_default_crowd_soon_arrives():
@@ -36,8 +44,9 @@ def test_half_the_default_crowd_soon_arrives():
 
 def test_the_classic_crowd_learns():
     crowd = Crowd(TargetSettings(goal=(500, 130)), classic=True)
-    assert generations_until_half_arrive(crowd) > 1
-    assert crowd.history[-1].mean_distance_m < crowd.history[0].mean_distance_m / 2
+    first, *between, last = islice(lives(crowd), 100)
+    assert first.arrived.sum() < 25 < 50 <= max(trial.arrived.sum() for trial in between)
+    assert last.distances_m.mean() < first.distances_m.mean() / 2
 
 
 def test_a_route_through_the_maze_is_short_and_a_chassis_drives_it(tmp_path):
@@ -78,24 +87,28 @@ def test_a_gap_too_narrow_for_the_chassis_is_pointed_out(caplog):
 @pytest.mark.parametrize("classic", [False, True])
 def test_settings_change_between_generations(classic):
     crowd = Crowd(TargetSettings(), classic=classic)
-    crowd.live()
+    next(lives(crowd))
     goal_m = crowd.course.goal_m
     crowd.change(size=7, lifespan=40, robot_size=10, mutation_rate=0.5)
-    assert crowd.live().moves.shape == (7, 40)
+    assert next(lives(crowd)).moves.shape == (7, 40)
     assert (crowd.course.goal_m, crowd.course.size_m, crowd.must_arrive) == (goal_m, 0.1, 4)
     for changes in ({"robot_size": 450}, {"lifespan": 0}, {"size": 0}):
         with pytest.raises(InputError):
             crowd.change(**changes)
-    assert crowd.live().moves.shape == (7, 40)
+    assert next(lives(crowd)).moves.shape == (7, 40)
     assert crowd.settings.robot_size == 10
 
 
-def test_a_roaming_goal_moves_on_only_once_enough_arrive():
-    crowd = Crowd(TargetSettings(must_arrive=60))
-    trials = [crowd.live(roaming=True) for _ in range(20)]
-    moved = [one.course.goal_m != other.course.goal_m for one, other in pairwise(trials)]
-    assert moved == [tally.arrived >= 60 for tally in crowd.history[:-1]]
-    assert 3 <= sum(moved) < 19
+def test_the_crowd_learns_again_when_its_goal_moves():
+    crowd = Crowd(TargetSettings(goal=(600, 50)))
+    generations_until_half_arrive(crowd)
+    crowd.move_goal((1.0, 0.5))
+    assert 1 < generations_until_half_arrive(crowd) < 10
+    with pytest.raises(InputError, match="no route"):
+        crowd.move_goal((9.0, 0.5))
+    assert crowd.course.goal_m == (1.0, 0.5)
+    crowd.move_goal()
+    assert crowd.course.goal_m != (1.0, 0.5)
 
 
 @pytest.mark.parametrize(
