@@ -1,0 +1,1 @@
+"""A Roomba, from its wheels to the bytes on its serial port."""

@@ -1,0 +1,123 @@
+"""The robot's side of the wire format: where commands end, and how sensor values are laid out. No I/O."""
+
+import struct
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from functools import lru_cache
+from operator import itemgetter
+
+from firmware_bridge.roomba.codec import FRAME_HEADER, PACKET_CODES
+
+
+class Packet(IntEnum):
+    """The id of a packet, or of the first of a row of them."""
+
+    CONTACTS = 7
+    WALL = 8
+    CLIFFS = 9
+    VIRTUAL_WALL = 13
+    OVERCURRENTS = 14
+    DIRT = 15
+    INFRARED = 17
+    BUTTONS = 18
+    DISTANCE = 19
+    ANGLE = 20
+    CHARGING = 21
+    VOLTAGE = 22
+    CURRENT = 23
+    TEMPERATURE = 24
+    CHARGE = 25
+    CAPACITY = 26
+    WALL_SIGNAL = 27
+    CLIFF_SIGNALS = 28
+    CHARGERS = 34
+    MODE = 35
+    SONG = 36
+    PLAYING = 37
+    STREAMED = 38
+    SPEED = 39
+    RADIUS = 40
+    RIGHT_SPEED = 41
+    LEFT_SPEED = 42
+    LEFT_COUNTS = 43
+    RIGHT_COUNTS = 44
+    LIGHT_BUMPERS = 45
+    LIGHT_SIGNALS = 46
+    MOTOR_CURRENTS = 54
+    STASIS = 58
+
+
+_GROUP_ENDS = {0: (7, 26), 1: (7, 16), 2: (17, 20), 3: (21, 26), 4: (27, 34), 5: (35, 42), 6: (7, 42)}
+_GROUP_ENDS |= {100: (7, 58), 101: (43, 58), 106: (46, 51), 107: (54, 58)}
+_UNASSIGNED = range(66, 128)  # each gives two zeros
+
+_OPCODES_BY_DATA_BYTES = {
+    0: (7, 128, 130, 131, 132, 133, 134, 135, 136, 143, 153, 154, 173),
+    1: (129, 138, 141, 142, 147, 150, 151, 155, 158, 165),
+    2: (156, 157, 162),
+    3: (139, 144, 168),
+    4: (137, 145, 146, 163, 164),
+    15: (167,),
+}
+_DATA_BYTES = {opcode: size for size, opcodes in _OPCODES_BY_DATA_BYTES.items() for opcode in opcodes}
+# For these, the place of a count among the data, and how many bytes each counted item has.
+_COUNTED = {140: (2, 2), 148: (1, 1), 149: (1, 1), 152: (1, 1)}
+
+
+class CommandReader:
+    """A command waits without limit for its remaining bytes."""
+
+    def __init__(self) -> None:
+        self._pending = b""
+
+    def clear(self) -> None:
+        self._pending = b""
+
+    def feed(self, data: bytes, hears_data: Callable[[], bool]) -> Iterator[tuple[int, bytes]]:
+        """Each opcode and its data. While `hears_data` says no, as in Off mode, every byte stands alone."""
+        buffer, at = self._pending + data, 0
+        while at < len(buffer):
+            opcode = buffer[at]
+            size = _DATA_BYTES.get(opcode, 0)
+            if opcode in _COUNTED:
+                place, item_bytes = _COUNTED[opcode]
+                size = place + (buffer[at + place] * item_bytes if at + place < len(buffer) else 0)
+            if size and not hears_data():
+                size = 0
+            if at + size >= len(buffer):
+                break
+            if opcode:
+                yield opcode, buffer[at + 1 : at + 1 + size]
+            at += 1 + size
+        self._pending = buffer[at:]
+
+
+def new_values() -> list[int]:
+    """A table of every packet's value by its id. The ids themselves follow, for layouts to pick from."""
+    return [0] * 256 + list(range(256))
+
+
+def _members(packet: int) -> range:
+    first, last = _GROUP_ENDS.get(packet, (packet, packet))
+    return range(first, last + 1) if first in PACKET_CODES or first in _UNASSIGNED else range(0)
+
+
+class Layout:
+    """The bytes of a query's reply, or of a stream's frame without its checksum."""
+
+    def __init__(self, packets: bytes, streamed: bool) -> None:
+        self.members = {member for packet in packets for member in _members(packet)}
+        places, codes = [], ""
+        for packet in packets:
+            places += [256 + packet] * streamed + list(_members(packet))
+            codes += "B" * streamed + "".join(PACKET_CODES.get(member, "H") for member in _members(packet))
+        if streamed:
+            places, codes = [256 + FRAME_HEADER, 256 + struct.calcsize(">" + codes) % 256, *places], "BB" + codes
+        # Two spare bytes keep the picked values a tuple, however few they are.
+        self._pick, self._struct = itemgetter(*places, 0, 0), struct.Struct(">" + codes + "BB")
+
+    def pack(self, values: list[int]) -> bytes:
+        return self._struct.pack(*self._pick(values))[:-2]
+
+
+layout_of = lru_cache(64)(Layout)

@@ -1,0 +1,1 @@
+"""Drives a Roomba or Create 2 through its Open Interface."""

@@ -1,0 +1,154 @@
+"""The Open Interface's commands and its sensor stream. No I/O."""
+
+import re
+import struct
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+FRAME_MS = 15
+FRAME_S = FRAME_MS / 1000
+FRAME_HEADER = 19
+
+AXLE_MM = 235.0
+MM_PER_COUNT = 0.44456
+TOP_SPEED_MM_S = 500
+SPEED_STEP_MM_S = 28.5
+
+
+class Opcode(IntEnum):
+    RESET = 7
+    START = 128
+    BAUD = 129
+    CONTROL = 130
+    SAFE = 131
+    FULL = 132
+    POWER = 133
+    SPOT = 134
+    CLEAN = 135
+    MAX = 136
+    DRIVE = 137
+    MOTORS = 138
+    LEDS = 139
+    SONG = 140
+    PLAY = 141
+    SENSORS = 142
+    DOCK = 143
+    MOTORS_PWM = 144
+    DRIVE_DIRECT = 145
+    DRIVE_PWM = 146
+    STREAM = 148
+    QUERY = 149
+    RESUME_STREAM = 150
+    SCHEDULE_LEDS = 162
+    DIGITS_RAW = 163
+    DIGITS_ASCII = 164
+    BUTTONS = 165
+    SCHEDULE = 167
+    CLOCK = 168
+    STOP = 173
+
+
+OFF, PASSIVE, SAFE, FULL = range(4)
+
+# The struct code of each sensor packet, by its id.
+PACKET_CODES = (
+    dict.fromkeys(range(7, 59), "B")
+    | dict.fromkeys((22, 25, 26, *range(27, 32), 33, 43, 44, *range(46, 52)), "H")
+    | dict.fromkeys((19, 20, 23, *range(39, 43), *range(54, 58)), "h")
+    | {24: "b"}
+)
+
+BUMP_RIGHT, BUMP_LEFT, WHEEL_DROPS = 0b1, 0b10, 0b1100  # in packet 7
+ON_JACK, ON_DOCK = 0b1, 0b10  # in packet 34
+
+
+class Sample(NamedTuple):
+    """One frame of the stream that the driver asks for."""
+
+    contacts: int
+    wall: int
+    cliff_left: int
+    cliff_front_left: int
+    cliff_front_right: int
+    cliff_right: int
+    virtual_wall: int
+    overcurrents: int
+    dirt: int
+    buttons: int
+    battery_mv: int
+    charge_mah: int
+    capacity_mah: int
+    chargers: int
+    mode: int
+    asked_right_mm_s: int
+    asked_left_mm_s: int
+    left_counts: int
+    right_counts: int
+    light_bumpers: int
+
+
+# A frame of these has 50 bytes. Real robots damage frames of much more than 70.
+SAMPLE_PACKETS = (*range(7, 16), 18, 22, 25, 26, 34, 35, 41, 42, 43, 44, 45)
+
+_DRIVE_DIRECT = struct.Struct(">Bhh")
+
+
+def drive_direct(right_mm_s: int, left_mm_s: int) -> bytes:
+    return _DRIVE_DIRECT.pack(Opcode.DRIVE_DIRECT, right_mm_s, left_mm_s)
+
+
+START = bytes([Opcode.START])
+ENTER_SAFE = bytes([Opcode.SAFE])
+SEEK_DOCK = bytes([Opcode.DOCK])
+STOP_WHEELS = drive_direct(0, 0)
+BRUSHES_ON = bytes([Opcode.MOTORS, 0b111])
+BRUSHES_OFF = bytes([Opcode.MOTORS, 0])
+START_STREAM = bytes([Opcode.STREAM, len(SAMPLE_PACKETS), *SAMPLE_PACKETS, Opcode.RESUME_STREAM, 1])
+# Some of the 500 series lack the STOP opcode, and would stream on.
+SIGN_OFF = bytes([Opcode.RESUME_STREAM, 0, Opcode.STOP])
+# A robot waits for ever for the rest of a damaged command. Zeros complete it, and are no opcode themselves.
+PADDING = bytes(64)
+
+
+def count_change(new: int, old: int) -> int:
+    """How far a 16-bit encoder has moved, in either direction across its wrap."""
+    return (new - old + 0x8000) % 0x10000 - 0x8000
+
+
+_TEXT = re.compile(rb"[ -~\r\n]{16,}")
+_MOST_KEPT_BYTES = 1024
+
+
+class StreamDecoder:
+    """Finds the frames of one list of packets among text, noise and frames of other lists."""
+
+    def __init__(self, packets: Sequence[int] = SAMPLE_PACKETS) -> None:
+        self.damaged = 0
+        self._layout = struct.Struct(">2x" + "".join("x" + PACKET_CODES[packet] for packet in packets) + "x")
+        pattern = re.escape(bytes([FRAME_HEADER, self._layout.size - 3]))
+        for packet in packets:
+            pattern += re.escape(bytes([packet])) + b"." * struct.calcsize(PACKET_CODES[packet])
+        self._frame = re.compile(pattern + b".", re.DOTALL)
+        self._pending = b""
+
+    @property
+    def pending_bytes(self) -> int:
+        return len(self._pending)
+
+    def feed(self, data: bytes) -> list[tuple[int, tuple[int, ...]]]:
+        """For each sound frame, how many frames were lost just before it, and its values."""
+        buffer, frames = self._pending + data, []
+        used = searched = 0
+        while match := self._frame.search(buffer, searched):
+            if sum(frame := match[0]) % 256:
+                searched = match.start() + 1
+                continue
+            lost = 0
+            if match.start() > used:
+                lost = round(len(_TEXT.sub(b"", buffer[used : match.start()])) / len(frame))
+                self.damaged += lost
+            frames.append((lost, self._layout.unpack(frame)))
+            used = searched = match.end()
+        self._pending = buffer[used:][-_MOST_KEPT_BYTES:]
+        return frames

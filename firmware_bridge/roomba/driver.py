@@ -1,0 +1,284 @@
+"""The host's end of the Open Interface. It uses Safe mode only, and trusts no command until the stream shows it."""
+
+import itertools
+from collections import Counter, deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from firmware_bridge.chassis import ChassisInfo
+from firmware_bridge.link import Link
+from firmware_bridge.ports import SerialLink
+from firmware_bridge.roomba import codec
+from firmware_bridge.roomba.codec import ON_JACK, PASSIVE, SAFE, SPEED_STEP_MM_S, WHEEL_DROPS, Sample, StreamDecoder
+from firmware_bridge.roomba.guardian import Guardian
+from firmware_bridge.roomba.piloting import STILL, CorneredError, Pilot, Speeds, Steering
+from firmware_bridge.roomba.tracking import Tracker
+from firmware_bridge.roomba.waking import MODE_CHANGE_S, keep_awake, listen, wake
+from robot.errors import ChassisError
+from robot.motion import End, Motion, Outcome, Reading
+from robot.profile import RobotProfile, read_profile
+
+WAIT_S = 0.03
+STALE_S = 0.12  # without a sample for this long, the wheels are stopped
+SILENCE_S = 6.0  # long enough for a robot to restart
+HALT_S = 2.0
+READING_EVERY_MS = 75
+BRUSHES_EVERY_MS = 500
+ASK_SAFE_EVERY_S = 0.1
+SAFE_REFUSED_MS = 1500
+ECHO_LATE_MS = 120
+ECHO_MISSING_MS = 2000
+
+_STOP = codec.PADDING + codec.STOP_WHEELS
+_REVIVAL = (_STOP, _STOP, _STOP, _STOP, codec.START, codec.START_STREAM)
+_LEAVE_DOCK_BY_HAND = "Lift it off the dock, set it on the floor, and start again"
+
+
+def open_roomba(link: Link) -> "RoombaChassis":
+    return RoombaChassis(link, (lambda: Guardian(link)) if isinstance(link, SerialLink) else None)
+
+
+class RoombaChassis:
+    """A Chassis."""
+
+    def __init__(self, link: Link, start_guardian: Callable[[], Guardian] | None = None) -> None:
+        self._link, self._start_guardian = link, start_guardian
+        self._guardian: Guardian | None = None
+        self._decoder = StreamDecoder()
+        self._counts: Counter[str] = Counter()
+        self._connected = self._in_control = False
+        self._stop_confirmed: bool | None = None
+        self._steering: Steering | None = None
+        self._speeds, self._unsent = STILL, False
+        self._recent_speeds: deque[Speeds] = deque([STILL], maxlen=8)
+        self._revival = itertools.cycle(_REVIVAL)
+        self._silent_s = self._asked_safe_s = self._revived_s = 0.0
+        self._reading_ms = self._brushes_ms = self._safe_ms = self._echoed_ms = 0  # when each last happened
+
+    @property
+    def health(self) -> Counter[str]:
+        return self._counts + Counter(damaged_frames=self._decoder.damaged)
+
+    def connect(self) -> ChassisInfo:
+        sample = wake(self._link, self._decoder)
+        self._decoder.damaged = 0  # what came before is no fault of the link
+        # It is Passive now, so anything more is the offset that some robots add to their mode.
+        self._tracker = Tracker(sample, sample.mode - PASSIVE, self._link.now_s())
+        self._connected = True
+        profile = read_profile("roomba")
+        self._pilot = Pilot(self._tracker, profile)
+        return ChassisInfo("roomba", profile.senses, profile, can_dock=True)
+
+    def prepare(self, profile: RobotProfile) -> None:
+        tracker = self._tracker
+        if tracker.sample.chargers & ON_JACK:
+            raise self._error("the robot's charger is plugged in. Unplug it", "charger_plugged_in")
+        self._link.set_wake_line(False)
+        self._guardian = self._start_guardian() if self._start_guardian else None
+        self._pilot, self._in_control = Pilot(tracker, profile), True
+        self._safe_ms = self._echoed_ms = tracker.time_ms
+        while tracker.mode != SAFE and not self._alarm():
+            self.poll()
+        if tracker.sample.chargers and not self._alarm():
+            self._leave_dock()
+        self._pilot = Pilot(tracker, profile)
+
+    def _leave_dock(self) -> None:
+        self._steer(self._pilot.leave_dock())
+        while not (outcomes := [news for news in self.poll() if isinstance(news, Outcome)]):
+            pass
+        if (outcomes[0].end or self._tracker.sample.chargers) and not self._alarm():
+            raise self._error(f"the robot could not back off its dock. {_LEAVE_DOCK_BY_HAND}", "will_not_undock")
+        self._tracker.left_mm = self._tracker.right_mm = 0.0  # the run starts here
+
+    def begin(self, motion: Motion) -> None:
+        self._steer(self._pilot.perform(motion))
+
+    def _steer(self, steering: Steering) -> None:
+        self._steering, self._unsent = steering, True
+
+    def poll(self) -> list[Reading | Outcome]:
+        news: list[Reading | Outcome] = []
+        if self._unsent:  # not in `begin`, so that the wheels turn only while the caller is listening
+            self._unsent = False
+            self._advance(news)
+            if news:  # it could not even start; a sample must still pass, or no time would
+                self._receive(news)
+                return news
+            self._command()
+        if self._receive(news):
+            self._command()
+        elif self._silent_s > STALE_S:
+            self._revive()
+        return news
+
+    def _receive(self, news: list[Reading | Outcome]) -> bool:
+        """Take the samples that arrive next, and say whether there were any."""
+        link, tracker = self._link, self._tracker
+        began_s = link.now_s()
+        data = link.read(WAIT_S)
+        now_s = link.now_s()
+        # Only time spent listening counts, so that a pause of the host is not blamed on the robot.
+        self._silent_s += min(now_s - began_s, 2 * WAIT_S)
+        fresh = False
+        for lost, values in self._decoder.feed(data):
+            self._counts["frames_received"] += 1
+            if not tracker.take(Sample._make(values), lost, now_s):
+                self._counts["implausible_samples"] += 1
+                continue
+            if self._silent_s > STALE_S:
+                self._counts["stale_streams"] += 1
+                self._revival = itertools.cycle(_REVIVAL)
+            fresh, self._silent_s = True, 0.0
+            if tracker.time_ms - self._reading_ms >= READING_EVERY_MS:
+                news.append(self._reading())
+            if self._steering:
+                self._advance(news)
+        if self._guardian:
+            self._guardian.feed(moving=self._speeds != STILL)
+        return fresh
+
+    def _reading(self) -> Reading:
+        tracker = self._tracker
+        self._reading_ms = tracker.time_ms
+        return Reading(
+            tracker.time_ms,
+            *self._pilot.odometry(),
+            tracker.bumpers,
+            int(tracker.cliff),
+            tracker.sample.battery_mv,
+            tracker.dirt_hits,
+            int(not tracker.still),
+        )
+
+    def _alarm(self) -> End | None:
+        return End.WATCHDOG if self._guardian and self._guardian.tripped else self._tracker.alarm
+
+    def _advance(self, news: list[Reading | Outcome]) -> None:
+        assert self._steering
+        if not (end := self._alarm()):
+            try:
+                self._speeds = next(self._steering)
+                return
+            except StopIteration as finished:
+                end = End(finished.value)
+            except CorneredError:
+                raise self._error(
+                    "the robot sees a cliff or its dock, and cannot back away over ground that it knows. "
+                    "Move it to open floor (a black rug also looks like a cliff)",
+                    "cornered",
+                ) from None
+        self._steering, self._speeds = None, STILL
+        news.append(self._pilot.outcome(end))
+
+    def _command(self) -> None:
+        tracker = self._tracker
+        if not self._in_control:
+            keep_awake(self._link, tracker.time_ms)
+        elif self._alarm():
+            self._link.write(codec.STOP_WHEELS)
+        elif tracker.mode != SAFE:
+            self._ask_for_safe()
+        else:
+            self._safe_ms = tracker.time_ms
+            self._drive()
+
+    def _ask_for_safe(self) -> None:
+        tracker, now_s = self._tracker, self._link.now_s()
+        self._echoed_ms, self._brushes_ms = tracker.time_ms, -BRUSHES_EVERY_MS
+        if tracker.time_ms - self._safe_ms > SAFE_REFUSED_MS:
+            if tracker.sample.chargers:
+                raise self._error(f"this robot refuses Safe mode on its dock. {_LEAVE_DOCK_BY_HAND}", "will_not_undock")
+            where = " at a cliff" if tracker.cliff else ""
+            raise self._error(f"the robot refused Safe mode{where}. Set it on open, level floor", "safe_refused")
+        if now_s - self._asked_safe_s > ASK_SAFE_EVERY_S and not tracker.sample.contacts & WHEEL_DROPS:
+            self._asked_safe_s = now_s
+            self._counts["safe_requests"] += 1
+            self._link.write(_STOP + codec.ENTER_SAFE)
+            self._recent_speeds.append(STILL)
+
+    def _drive(self) -> None:
+        if self._link.now_s() - self._asked_safe_s < MODE_CHANGE_S:
+            return
+        now_ms, command = self._tracker.time_ms, codec.drive_direct(*self._speeds)
+        if self._is_echoed():
+            self._echoed_ms = now_ms
+        elif now_ms - self._echoed_ms > ECHO_MISSING_MS:
+            raise self._error("the robot does not take its commands. Check the cable's transmit wire", "not_obeyed")
+        elif now_ms - self._echoed_ms > ECHO_LATE_MS:
+            self._counts["retries"] += 1
+            command = codec.PADDING + command
+        if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS:
+            self._brushes_ms = now_ms
+            command += codec.BRUSHES_ON
+        self._recent_speeds.append(self._speeds)
+        self._link.write(command)
+
+    def _is_echoed(self) -> bool:
+        sample = self._tracker.sample
+        right, left = echo = sample.asked_right_mm_s, sample.asked_left_mm_s
+        return echo in self._recent_speeds or any(
+            max(abs(right - sent[0]), abs(left - sent[1])) < SPEED_STEP_MM_S / 2 for sent in self._recent_speeds
+        )
+
+    def _revive(self) -> None:
+        """Stop the wheels and ask for the stream again. The wake line is left alone: its owner may want it off."""
+        if self._silent_s > SILENCE_S:
+            raise self._error(
+                f"the robot's sensors have been silent for {SILENCE_S:g} s. Check its cable, and that it is still on",
+                "chassis_silent",
+            )
+        if (now_s := self._link.now_s()) - self._revived_s >= MODE_CHANGE_S:
+            self._counts["retries"] += 1
+            self._revived_s, self._safe_ms, self._echoed_ms = now_s, self._tracker.time_ms, self._tracker.time_ms
+            self._recent_speeds.append(STILL)
+            self._link.write(next(self._revival))
+
+    def halt(self) -> bool:
+        if self._stop_confirmed is None:
+            self._stop_confirmed, self._steering, self._speeds = False, None, STILL
+            try:
+                with suppress(ChassisError):
+                    self._stop_confirmed = self._connected and self._stop()
+            finally:
+                if self._guardian:
+                    self._guardian.close(self._stop_confirmed)
+        return self._stop_confirmed
+
+    def _stop(self) -> bool:
+        """Repeat the stop until the robot is Passive and at rest. Then leave it Off, where it sleeps and charges."""
+        link, tracker = self._link, self._tracker
+        self._link.write(_STOP + codec.BRUSHES_OFF)
+        if self._guardian and self._guardian.tripped:  # let it finish, or it would end the stream again
+            self._guardian.close(robot_stopped=False)
+            self._guardian = None
+        deadline_s, confirmed = link.now_s() + HALT_S, False
+        while not confirmed and link.now_s() < deadline_s:
+            # Only Safe mode ends a cleaning cycle, which noise on the line can have started.
+            wandering = self._in_control and tracker.mode == PASSIVE and not tracker.still
+            for command in [_STOP + codec.ENTER_SAFE] * wandering + [_STOP + codec.BRUSHES_OFF + codec.START]:
+                link.write(command)
+                self._settle()
+            link.write(codec.START_STREAM)
+            confirmed = self._settle() >= 2 and tracker.mode == PASSIVE
+        for command in (codec.START, codec.SIGN_OFF, codec.SIGN_OFF):
+            link.write(command)
+            listen(link, MODE_CHANGE_S)
+        link.set_wake_line(False)
+        return confirmed
+
+    def _settle(self) -> int:
+        """Listen for a few frames, and count those at the end that show the wheels still."""
+        still, until_s = 0, self._link.now_s() + 2 * WAIT_S
+        while self._link.now_s() < until_s:
+            if self._receive([]):
+                still = still + 1 if self._tracker.still else 0
+        return still
+
+    def dock(self) -> None:
+        for command in (codec.START, codec.START, codec.SEEK_DOCK):
+            self._link.write(command)
+            listen(self._link, ASK_SAFE_EVERY_S)
+
+    def _error(self, text: str, reason: str) -> ChassisError:
+        return ChassisError(f"{self._link.name}: {text}.", reason)

@@ -1,0 +1,18 @@
+"""A Roomba driver joined to the emulator on a virtual clock."""
+
+from firmware_bridge.emulators.building import build_emulator
+from firmware_bridge.emulators.virtual import VirtualLink
+from firmware_bridge.roomba.driver import open_roomba
+from firmware_bridge.roomba.waking import listen
+from robot.profile import read_profile
+from tests.chassis_suite import Rig, box_scene
+
+ROOMBA = read_profile("roomba")
+
+
+def roomba_rig(faults=None, scene=None):
+    """The rig, and the emulator behind any faults of the link."""
+    device = build_emulator("roomba", scene or box_scene(), ROOMBA, faults or {}, realtime=True)
+    robot, link = getattr(device, "device", device), VirtualLink(device)
+    place, moving = (lambda: robot.body.pose[:2]), (lambda: robot.moving)
+    return Rig(open_roomba(link), link, place, moving, lambda seconds: listen(link, seconds), has_watchdog=False), robot
