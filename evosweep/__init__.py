@@ -10,8 +10,11 @@ if TYPE_CHECKING:
     from evosweep.emulation import emulate
     from evosweep.evaluation import evaluate
     from evosweep.history import plot_histories, read_history
+    from evosweep.mapping import MapSurvey, survey_map
     from evosweep.replaying import replay
     from evosweep.running import run
+    from evosweep.sensing import check
+    from evosweep.studio.watching import draw_policy, watch
     from evosweep.training import train
     from evosweep.validating import validate
     from firmware_bridge.logs.reading import read_log
@@ -27,6 +30,9 @@ _NAMES_BY_MODULE = {
     "evosweep.history": ["plot_histories", "read_history"],
     "evosweep.replaying": ["replay"],
     "evosweep.running": ["run"],
+    "evosweep.mapping": ["MapSurvey", "survey_map"],
+    "evosweep.sensing": ["check"],
+    "evosweep.studio.watching": ["draw_policy", "watch"],
     "evosweep.training": ["train"],
     "evosweep.validating": ["validate"],
     "firmware_bridge.logs.reading": ["read_log"],
@@ -40,9 +46,12 @@ __all__ = [
     "ChassisError",
     "EvosweepError",
     "InputError",
+    "MapSurvey",
     "Policy",
     "StorageError",
+    "check",
     "count_nodes",
+    "draw_policy",
     "emulate",
     "evaluate",
     "list_ports",
@@ -52,8 +61,10 @@ __all__ = [
     "read_log",
     "replay",
     "run",
+    "survey_map",
     "train",
     "validate",
+    "watch",
 ]
 
 

@@ -1,7 +1,8 @@
 """Scores a population on a Dask cluster."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -67,6 +68,12 @@ class ClusterScorer:
                 self._threads()  # every worker may have gone
 
 
+async def _shake_hands(address: str) -> None:
+    from distributed.comm import connect
+
+    await (await connect(address, CONNECT_S)).close()
+
+
 @contextmanager
 def cluster_scorer(address: str, scorer: Scorer) -> Iterator[Scorer]:
     try:
@@ -74,6 +81,9 @@ def cluster_scorer(address: str, scorer: Scorer) -> Iterator[Scorer]:
     except ModuleNotFoundError as error:
         raise InputError("--scheduler needs Dask. In evosweep's folder, run: pip install '.[cluster]'") from error
     try:
+        # A client waits for ever on a port where something else listens, so shake hands first.
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already runs an event loop
+            thread.submit(asyncio.run, asyncio.wait_for(_shake_hands(address), CONNECT_S)).result()
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(

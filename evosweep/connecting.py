@@ -15,6 +15,8 @@ from robot.profile import RobotProfile, calibration_file, read_profile
 if TYPE_CHECKING:
     from evosweep.emulation import Emulator
 
+NATIVE_EMULATOR_NAME = "emulator"  # in its handshake
+
 
 class Connection(NamedTuple):
     link: Link
@@ -49,7 +51,7 @@ def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Con
 def profile_in_force(settings: RunSettings, connection: Connection, usual: RobotProfile) -> tuple[RobotProfile, str]:
     """The profile, with the senses that the chassis really has, and where it came from."""
     info, saved = connection.info, calibration_file(settings.chassis)
-    is_native_emulator = (settings.chassis, info.name) == ("native", "emulator")
+    is_native_emulator = (settings.chassis, info.name) == ("native", NATIVE_EMULATOR_NAME)
     if settings.robot:
         profile, source = settings.robot, "--robot"
     elif connection.emulator:

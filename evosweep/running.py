@@ -3,6 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -121,7 +122,9 @@ def run_until_stopped(
     )
 
 
-def run(policy: Policy | StrPath, *, on_leg: Callable[[Leg], object] | None = None, **settings: Any) -> RunResult:
+def run(
+    policy: Policy | StrPath, *, on_leg: Callable[[Leg], object] | None = None, watch: bool = False, **settings: Any
+) -> RunResult:
     """Run a policy on `port=`, or with `emulated=True`, and log it. The settings are the flags of `evosweep run`.
 
     Raises InputError, StorageError or ChassisError if the run cannot start. Once it has, the result says why it
@@ -130,6 +133,12 @@ def run(policy: Policy | StrPath, *, on_leg: Callable[[Leg], object] | None = No
     """
     stop = StopRequest()
     checked = RunSettings.parse(merged({}, settings), "settings")
-    result = run_until_stopped(load_policy(policy), checked, stop, on_leg=on_leg)
+    with ExitStack() as stack:
+        on_start = None
+        if watch:
+            from evosweep.studio.live import LiveWindow
+
+            on_start = stack.enter_context(LiveWindow(stop)).begin
+        result = run_until_stopped(load_policy(policy), checked, stop, on_start, on_leg)
     stop.pass_on()
     return result

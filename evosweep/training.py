@@ -121,15 +121,23 @@ def train(
     selection: Selection | None = None,
     mutation: Mutation | None = None,
     on_generation: Callable[[Generation], object] | None = None,
+    watch: bool = False,
+    save: StrPath | None = None,
     **settings: Any,
 ) -> TrainResult:
     """Evolve a policy. The settings are those of docs/settings.md. Raises InputError and StorageError.
 
     `fitness(tree, coverages)` scores a tree from its coverage in each of a generation's episodes.
     `selection(scores, count, random)` returns the places of `count` parents. `mutation(tree, random)` returns a child.
+    `watch` shows the training in a window, and `save` draws that view to a PNG or GIF file.
     """
     stop = StopRequest()
-    trainer = Trainer(train_settings(settings_file, settings), Operators(fitness, selection, mutation))
-    result = trainer.run(stop, on_generation)
+    checked, operators = train_settings(settings_file, settings), Operators(fitness, selection, mutation)
+    if watch or save:
+        from evosweep.studio.training import watch_training
+
+        result = watch_training(checked, operators, stop, save)
+    else:
+        result = Trainer(checked, operators).run(stop, on_generation)
     stop.pass_on()
     return result

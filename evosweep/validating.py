@@ -16,7 +16,7 @@ from firmware_bridge.validation.decisions import check_decisions, check_policy
 from firmware_bridge.validation.grid import coverage_in_room, coverage_in_rooms
 from ga.search import EVALUATING
 from robot.errors import InputError
-from robot.files import StrPath
+from robot.files import StrPath, check_replaceable
 from robot.policy import Policy, load_policy
 from sim.grid.room import Room
 from sim.maps.paths import read_path
@@ -126,14 +126,30 @@ def judge(evidence: Evidence, policy: Policy | None) -> Validation:
 
 
 def validate(
-    log: StrPath, *, policy: Policy | StrPath | None = None, truth: StrPath | None = None, **settings: Any
+    log: StrPath,
+    *,
+    policy: Policy | StrPath | None = None,
+    truth: StrPath | None = None,
+    report: StrPath | None = None,
+    **settings: Any,
 ) -> Validation:
-    """Check a log. `policy` is by default the one inside it, and the settings say where it ran. Raises InputError."""
+    """Check a log, and write an HTML `report` if one is named. Raises InputError and StorageError.
+
+    `policy` is by default the one inside the log, and the settings say where it ran.
+    """
     checked = SceneSettings.parse(merged({}, settings), "settings")
     claimed = load_policy(policy) if policy else None
+    if report:
+        check_replaceable(report)
+    evidence = None
     try:
-        run_log = read_log(log)
+        evidence = gather_evidence(read_log(log), checked, truth)
+        result = judge(evidence, claimed)
     except DamagedLogError as error:
         rest = [Check(name, "skipped", "the log is damaged") for name in ("decisions", "coverage", "true_coverage")]
-        return Validation("fail", [Check("integrity", "fail", str(error)), *rest], [check.name for check in rest])
-    return judge(gather_evidence(run_log, checked, truth), claimed)
+        result = Validation("fail", [Check("integrity", "fail", str(error)), *rest], [check.name for check in rest])
+    if report:
+        from evosweep.report import write_report
+
+        write_report(report, log, result, evidence)
+    return result

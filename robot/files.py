@@ -1,6 +1,7 @@
 """Reading users' files within limits, and replacing files atomically."""
 
 import json
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,11 +37,19 @@ def read_text(path: StrPath, max_bytes: int) -> str:
 
 def read_json(path: StrPath, max_bytes: int) -> Any:
     try:
-        return json.loads(read_bytes(path, max_bytes), object_pairs_hook=_without_repeats)
+        return json.loads(
+            read_bytes(path, max_bytes), object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite
+        )
     except RecursionError as error:
         raise InputError(f"{path}: nested too deeply. Check that it is the right file.") from error
     except ValueError as error:
         raise InputError(f"{path}: not valid JSON: {error}. Mend the file, or save it again.") from error
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text:.40} is not a finite number")
+    return number
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

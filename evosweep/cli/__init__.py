@@ -6,6 +6,7 @@ import typer
 
 from evosweep.cli import bridge, demo, logs, policies, train
 from evosweep.cli.common import report_error
+from evosweep.cli.map import show_map
 from robot.errors import EvosweepError
 
 OPTIONAL_LIBRARIES = ("matplotlib", "numba", "pygame", "scipy")
@@ -33,6 +34,7 @@ for command in (
     logs.validate,
 ):
     app.command()(command)
+app.command("map")(show_map)
 
 
 def _print_version(asked: bool) -> None:
