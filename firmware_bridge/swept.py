@@ -1,6 +1,7 @@
 """The path and the swept area of a run, by odometry. Drift makes both look better than the truth."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from robot.profile import RobotProfile
 
 PIXELS_PER_SWATH = 5
 MAX_REACH_PIXELS = 4000  # from the start: 200 m for the reference robot
+PLACES = 4  # along each side of a pixel
 MAX_HOPS = 10_000  # on one leg
 MARGIN_PIXELS = 64
 LEGS_AT_ONCE = 2000
@@ -50,6 +52,14 @@ class Track(NamedTuple):
         return legs, shares, x_m, y_m
 
 
+@cache
+def _discs(reach: int) -> NDArray[np.int64]:
+    """The row and column offsets that a disc covers, for each place of its centre within a pixel."""
+    offsets = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, 1, -1)
+    centres = (np.mgrid[:PLACES, :PLACES].reshape(2, -1, 1) + 0.5) / PLACES - 0.5
+    return np.asarray(offsets * (np.hypot(*(offsets - centres)) <= PIXELS_PER_SWATH / 2))
+
+
 class SweptMap:
     """Pixels in the odometry frame, one centred on the start. A grid tree sweeps whole cells; others sweep a disc."""
 
@@ -57,8 +67,7 @@ class SweptMap:
         by_cells = policy.world == "grid"
         self.pixel_m = policy.cell_m if by_cells else profile.swath_m / PIXELS_PER_SWATH
         self._reach = 0 if by_cells else PIXELS_PER_SWATH // 2
-        square = np.mgrid[-self._reach : self._reach + 1, -self._reach : self._reach + 1].reshape(2, -1)
-        self._disc = square[:, np.hypot(*square) <= PIXELS_PER_SWATH / 2]
+        self._discs = _discs(self._reach)
         self._pixels = np.zeros((1, 1), np.bool_)  # [row, column], with rows going up the y axis
         self._first_row = self._first_column = 0
         self.area_m2 = 0.0
@@ -75,11 +84,13 @@ class SweptMap:
     def _sweep(self, track: Track) -> NDArray[np.int64]:
         """How many pixels each leg is the first to sweep."""
         legs, _, x_m, y_m = track.points(self.pixel_m * 0.9)
-        places = np.rint(np.array([y_m, x_m]) / self.pixel_m).clip(-MAX_REACH_PIXELS, MAX_REACH_PIXELS).astype(np.int64)
+        fine = (np.array([y_m, x_m]) / self.pixel_m + 0.5).clip(-MAX_REACH_PIXELS, MAX_REACH_PIXELS) * PLACES
+        places, within = np.divmod(np.floor(fine).astype(np.int64), PLACES)
         (bottom, left), (top, right) = places.min(axis=1) - self._reach, places.max(axis=1) + self._reach + 1
         window = self._window(bottom, top, left, right)
-        strides = np.array([window.shape[1], 1])
-        pixels = (strides @ places - bottom * window.shape[1] - left)[:, None] + strides @ self._disc
+        width = window.shape[1]
+        pixels = (self._discs[0] * width + self._discs[1])[within[0] * PLACES + within[1]]
+        pixels += ((places[0] - bottom) * width + places[1] - left)[:, None]
         first_leg = np.full(window.shape, -1, np.int16)
         np.put(first_leg, pixels[::-1], legs[::-1].astype(np.int16).repeat(pixels.shape[1]))  # the last write wins
         new = (first_leg >= 0) & ~window

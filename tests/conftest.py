@@ -1,4 +1,8 @@
+import json
 import os
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -12,3 +16,40 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _no_saved_calibration(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("EVOSWEEP_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the command line in this process, in an empty folder."""
+    from evosweep.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["evosweep", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(
+            code=ended.value.code, out=out, err=err, json=json.loads(out) if "--json" in arguments else None
+        )
+
+    return call
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    """Starts the command line in a process of its own, which ends with the test."""
+    processes = []
+
+    def start(*arguments, module="evosweep", **options):
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": tmp_path} | options
+        processes.append(subprocess.Popen(command, **options))
+        return processes[-1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        with process:
+            pass

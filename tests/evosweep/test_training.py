@@ -1,0 +1,143 @@
+import json
+import signal
+import sys
+
+import pytest
+
+import evosweep
+from evosweep import Branch, InputError, count_nodes, train
+from ga.checkpoints import CheckpointFolder
+from tests.samples import wait_until
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+SMALL = {"population": 40, "rooms": 6, "generations": 8, "seed": 5}
+
+
+def test_default_training_finds_a_small_perfect_tree(cli):
+    trained = cli("train", "--seed", 4, "--json")
+    assert trained.code == 0
+    assert trained.json["score"] >= 0.999
+    assert trained.json["nodes"] <= 15
+    measured = cli("evaluate", "policy.json", "--json").json
+    assert measured["interval"][0] <= measured["coverage"] <= measured["interval"][1]
+    assert measured["coverage"] >= 0.999
+    assert "if dirt" in cli("show", "policy.json").out
+
+
+@pytest.mark.parametrize("settings", [{"algorithm": "classic"}, {"blind": True, "furniture": 3}, {"dirt": "clumped"}])
+def test_a_seed_fixes_the_file_whatever_the_threads(tmp_path, settings):
+    for name, seed, threads in (("one", 1, 1), ("three", 1, 3), ("other", 2, 1)):
+        train(seed=seed, threads=threads, population=60, rooms=60, generations=6, out=tmp_path / name, **settings)
+    assert (tmp_path / "one").read_bytes() == (tmp_path / "three").read_bytes() != (tmp_path / "other").read_bytes()
+
+
+def test_training_blind_beats_a_sighted_tree_run_blind():
+    room = {"furniture": 3, "blind": True}
+    blind = train(generations=15, population=200, rooms=12, **room)
+    assert evosweep.evaluate(blind.policy).coverage > evosweep.evaluate(train().policy, **room).coverage
+
+
+def test_a_timed_run_is_reproduced_by_its_generations(tmp_path):
+    timed = train(minutes=0.002, population=30, out=tmp_path / "timed.json")
+    train(generations=timed.generations, population=30, out=tmp_path / "counted.json")
+    assert (tmp_path / "timed.json").read_bytes() == (tmp_path / "counted.json").read_bytes()
+
+
+def test_flags_override_a_settings_file(cli, tmp_path):
+    (tmp_path / "in").mkdir()
+    text = "\ufeff# mine\r\nAlgorithm: Classic\r\ngenerations: 9\r\nclassic:\r\n  grow: 0.2\r\nout: made.json\r\n"
+    (tmp_path / "in" / "s.yaml").write_bytes(text.encode())
+    assert cli("train", "in/s.yaml", "--generations", 2, "--set", "classic.cut=0.5").code == 0
+    made = json.loads((tmp_path / "in" / "made.json").read_text())["made"]["settings"]
+    assert made == {"world": "grid", "algorithm": "classic", "classic": {"grow": 0.2, "cut": 0.5}, "generations": 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("populaton: 5", "unknown setting 'populaton'. Did you mean 'population'?"),
+        ("classic:\n  mutaton: 1", "classic: unknown setting 'mutaton'. Did you mean 'mutation'?"),
+        ("population: many", "population is 'many', but should be a valid integer"),
+        ("population: yes", "should be a number"),
+        ("population: 1000000000", "should be less than or equal to 100000"),
+        ("population: 100000\nrooms: 100000", "past the limit"),
+        ("dirt: mud", "should be 'uniform', 'clumped' or 'full'"),
+    ],
+)
+def test_a_bad_setting_gets_one_clear_message(cli, tmp_path, text, complaint):
+    (tmp_path / "s.yaml").write_text(text)
+    ended = cli("train", "s.yaml")
+    assert ended.code == 2
+    [line] = ended.err.splitlines()
+    assert line.startswith("error: s.yaml: ")
+    assert complaint in line
+
+
+@pytest.mark.parametrize("algorithm", ["default", "classic"])
+def test_own_operators_steer_the_search(algorithm):
+    marked = Branch("dirt:1,1", 0.12345, "left", "right")
+    result = train(
+        algorithm=algorithm,
+        fitness=lambda tree, coverages: float(tree == marked) - 0.001 * count_nodes(tree),
+        selection=lambda scores, count, random: [int(scores.argmax())] * count,
+        mutation=lambda tree, random: marked,
+        **SMALL,
+    )
+    assert result.policy.tree == marked
+    with pytest.raises(InputError, match="fitness"):
+        train(fitness=lambda tree, coverages: float("nan"), **SMALL)
+
+
+@pytest.mark.parametrize("world", ["grid", "target"])
+def test_a_finished_run_can_be_extended(tmp_path, world):
+    whole = train(world=world, **SMALL)
+    train(world=world, **SMALL | {"generations": 3}, out=tmp_path / "p.json")
+    resumed = train(out=tmp_path / "p.json", resume=True, generations=8)
+    assert (resumed.policy, resumed.history) == (whole.policy, whole.history)
+    with pytest.raises(InputError, match="seed 5, not 6"):
+        train(out=tmp_path / "p.json", resume=True, seed=6)
+    with pytest.raises(InputError, match="no checkpoint"):
+        train(out=tmp_path / "other.json", resume=True)
+
+
+def test_long_unfinished_training_is_not_replaced(tmp_path):
+    train(**SMALL, out=tmp_path / "p.json")
+    state = tmp_path / "p.checkpoint" / "checkpoint.json"
+    state.write_text(json.dumps(json.loads(state.read_text()) | {"finished": False, "train_s": 3600}))
+    with pytest.raises(InputError, match="60 min of unfinished training"):
+        train(**SMALL, out=tmp_path / "p.json")
+
+
+@posix_only
+@pytest.mark.parametrize("signal_name", ["SIGKILL", "SIGINT"])
+def test_a_stopped_run_resumes_to_the_same_file(tmp_path, spawn, cli, signal_name):
+    flags = ["--algorithm", "classic", "--population", 20, "--rooms", 200, "--seed", 2]
+    process = spawn("train", *flags, "--generations", 10**6, "--checkpoint", "kept", "--out", "broken.json")
+    folder = CheckpointFolder(tmp_path / "kept")
+    wait_until(lambda: (saved := folder.load()) and saved.generations)
+    process.send_signal(getattr(signal, signal_name))
+    process.wait(60)
+    if signal_name == "SIGINT":
+        assert process.returncode == 1
+        assert evosweep.load_policy(tmp_path / "broken.json").made["score"] > 0
+    with (tmp_path / "kept" / "history.jsonl").open("a") as history:
+        history.write("[99999, 0.")  # as if it died in the middle of a save
+    limit = ["--generations", folder.load().generations + 5]
+    assert (
+        cli("train", *limit, "--resume", "--checkpoint", "kept", "--out", "broken.json", "--history", "a.csv").code == 0
+    )
+    assert cli("train", *flags, *limit, "--out", "whole.json", "--history", "b.csv").code == 0
+    assert (tmp_path / "broken.json").read_bytes() == (tmp_path / "whole.json").read_bytes()
+    assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
+    assert evosweep.read_history(tmp_path / "kept") == evosweep.read_history(tmp_path / "whole.json")
+
+
+def test_histories_are_compared_as_csv_and_a_plot(cli, tmp_path):
+    for name in ("a.json", "=b.json"):
+        train(**SMALL, out=tmp_path / name)
+    assert cli("history", "a.json", "=b.json", "--csv", "h.csv", "--save", "h.png").code == 0
+    lines = (tmp_path / "h.csv").read_text().splitlines()
+    assert lines[0] == "generation,best_score,mean_score,best_nodes,mean_nodes,run"
+    assert len(lines) == 17
+    assert lines[-1].endswith(",'=b.json")
+    assert (tmp_path / "h.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,101 @@
+import pytest
+
+import evosweep
+from evosweep import Policy, read_log
+from firmware_bridge.logs.writing import LogWriter
+from tests.samples import SPIRAL
+
+
+def drawing(width, height):
+    return "\n".join(["cell_m: 0.25", "#" * (width + 2), *["#" + "." * width + "#"] * height, "#" * (width + 2)])
+
+
+def failed(validation):
+    return {check.name for check in validation.checks if check.result == "fail"}
+
+
+@pytest.fixture
+def log(tmp_path):
+    return evosweep.run(SPIRAL, emulated=True, steps=60, log=tmp_path / "r.mcap").log
+
+
+def test_a_healthy_run_passes_from_its_log_alone(log):
+    validation = evosweep.validate(log)
+    assert (validation.verdict, validation.skipped, validation.decisions, validation.mismatches) == ("pass", [], 60, 0)
+    assert 0.1 < validation.coverage_odometry == validation.coverage_true == validation.coverage_predicted < 0.2
+
+
+def test_another_policy_fails(cli, log, tmp_path):
+    Policy(world="grid", tree="up").save(tmp_path / "up.json")
+    for policy in ("up.json", "bounce"):
+        ended = cli("validate", log, "--policy", policy, "--json")
+        assert (ended.code, ended.json["verdict"]) == (1, "fail")
+        assert ended.json["mismatches"] > 20
+
+
+@pytest.mark.parametrize("place", [3, 30, 2000, 50_000, -50])
+def test_a_changed_byte_fails(cli, log, tmp_path, place):
+    data = bytearray((tmp_path / log).read_bytes())
+    data[place] ^= 0x20
+    (tmp_path / "changed.mcap").write_bytes(data)
+    ended = cli("validate", "changed.mcap", "--json")
+    assert (ended.code, ended.json["checks"][0]["result"]) == (1, "fail")
+    assert cli("replay", "changed.mcap", "--json").code != 0
+
+
+@pytest.mark.parametrize("forge", [lambda leg: None, lambda leg: leg._replace(motion=leg.motion._replace(turn_cdeg=1))])
+def test_a_log_rewritten_with_good_checksums_fails(log, tmp_path, forge):
+    original = read_log(log)
+    writer = LogWriter(tmp_path / "forged.mcap", original.header)
+    for leg in filter(None, (forge(leg) if leg.step == 30 else leg for leg in original.legs)):
+        writer.add_leg(leg, [])
+    writer.close(original.end, original.swept)
+    assert failed(evosweep.validate(tmp_path / "forged.mcap")) == {"decisions"}
+
+
+@pytest.mark.parametrize("fault", [{"slip": 0.5}, {"brush": 0.5}])
+def test_a_chassis_that_cleans_far_less_fails(tmp_path, fault):
+    log = evosweep.run(SPIRAL, emulated=True, fault=fault, log=tmp_path / "r.mcap").log
+    assert failed(evosweep.validate(log)) >= {"true_coverage"}
+    assert "decisions" not in failed(evosweep.validate(log))
+
+
+def test_an_unknown_room_skips_its_checks_and_a_wrong_one_fails(start_emulator, tmp_path):
+    log = evosweep.run(SPIRAL, port=start_emulator(seed=4, width=4, height=4).port, log=tmp_path / "r.mcap").log
+    unknown = evosweep.validate(log)
+    assert (unknown.verdict, unknown.skipped, unknown.coverage_odometry) == (
+        "pass",
+        ["coverage", "true_coverage"],
+        None,
+    )
+    assert unknown.swept_m2 == 16 * 0.25**2
+    assert evosweep.validate(log, seed=4, width=4, height=4).coverage_odometry == 1
+    assert evosweep.validate(log, width=4, height=4).verdict == "pass"
+    assert failed(evosweep.validate(log, width=20)) == {"coverage"}
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "home.txt").write_text(drawing(32, 24))
+    (tmp_path / "quarter.txt").write_text(drawing(16, 12))
+    return tmp_path / "home.txt"
+
+
+@pytest.mark.parametrize("policy", ["champion", SPIRAL], ids=["floor", "grid"])
+def test_a_healthy_run_on_a_floor_passes_with_and_without_the_truth(start_emulator, tmp_path, home, policy):
+    port = start_emulator(map=home, seed=2, truth=tmp_path / "truth.csv").port
+    log = evosweep.run(policy, port=port, minutes=3, log=tmp_path / "r.mcap").log
+    unsure = evosweep.validate(log, map=home)
+    assert (unsure.verdict, unsure.skipped, unsure.coverage_true) == ("pass", ["true_coverage"], None)
+    sure = evosweep.validate(log, map=home, truth=tmp_path / "truth.csv")
+    assert (sure.verdict, sure.skipped) == ("pass", [])
+    assert sure.coverage_true == pytest.approx(sure.coverage_predicted, abs=0.08)
+
+
+@pytest.mark.parametrize("trouble", [{"fault": "slip=0.3"}, {"fault": "dead-left-bumper"}, {"map": "quarter.txt"}])
+def test_a_troubled_run_on_a_floor_fails_without_the_truth(start_emulator, tmp_path, monkeypatch, home, trouble):
+    monkeypatch.chdir(tmp_path)
+    port = start_emulator(**{"map": home} | trouble).port
+    log = evosweep.run("champion", port=port, minutes=15, log=tmp_path / "r.mcap").log
+    validation = evosweep.validate(log, map=home)
+    assert (validation.verdict, validation.mismatches) == ("fail", 0)
