@@ -20,6 +20,7 @@ from sim.body import Body, PathPoint
 
 READING_EVERY_S = 0.08
 MAX_READINGS_AT_ONCE = 1000
+LONGEST_DRIVE_MM = 100_000  # a motion is worked out whole, so one that never meets a wall must end somewhere
 BATTERY_MV = 14_800
 
 
@@ -29,6 +30,7 @@ class _Underway(NamedTuple):
     began_s: float
     turn_s: float
     drive_s: float
+    end: End | None  # in place of the outcome's
 
     @property
     def ends_s(self) -> float:
@@ -102,7 +104,7 @@ class NativeEmulator:
                 self._send_reading(event_s)
                 self._reading_at_s += READING_EVERY_S
             elif self._underway and event_s == self._underway.ends_s:
-                self._finish(self._underway.motion, event_s - self._underway.began_s)
+                self._finish(self._underway.motion, event_s - self._underway.began_s, self._underway.end)
             else:
                 self._stop(End.WATCHDOG, event_s)
 
@@ -135,21 +137,28 @@ class NativeEmulator:
 
     def _start(self, frame: Frame, now_s: float) -> None:
         turn_cdeg, distance_mm, curve_cdeg_per_m, speed_mm_s, turn_cdeg_s, brushes = frame.fields()
-        motion, profile = Motion(turn_cdeg, distance_mm, curve_cdeg_per_m), self.body.profile
+        allowed_mm = max(-LONGEST_DRIVE_MM, min(distance_mm, LONGEST_DRIVE_MM))
+        motion, profile = Motion(turn_cdeg, allowed_mm, curve_cdeg_per_m), self.body.profile
         self._sequence, self._outcome, self.brushes_on = frame.sequence, None, bool(brushes)
         outcome = self.body.rehearse(motion)
         turn_s = min(abs(outcome.turn_cdeg) / 100 / profile.turn_deg_s, outcome.duration_ms / 1000)
         drive_s = outcome.duration_ms / 1000 - turn_s
         turn_s *= max(1.0, round(profile.turn_deg_s * 100) / max(1, turn_cdeg_s))
         drive_s *= max(1.0, round(profile.speed_m_s * 1000) / max(1, speed_mm_s))
-        self._underway = _Underway(motion, outcome, now_s, turn_s, drive_s)
-        if not self._realtime:
+        if turn_cdeg_s < round(profile.turn_deg_s * 100):
+            drive_s = max(drive_s, abs(outcome.arc_cdeg) / max(1, turn_cdeg_s))
+        end = End.STOPPED if allowed_mm != distance_mm and not outcome.end else None
+        self._underway = _Underway(motion, outcome, now_s, turn_s, drive_s, end)
+        if self._realtime:
+            self._send_reading(now_s)
+            self._reading_at_s = now_s + READING_EVERY_S
+        else:
             took_s = turn_s + drive_s
             readings = min(math.ceil(took_s / READING_EVERY_S), MAX_READINGS_AT_ONCE)
             for reading in range(1, readings + 1):
                 self._send_reading(now_s + took_s * reading / readings)
             self._epoch_s -= took_s
-            self._finish(motion, took_s)
+            self._finish(motion, took_s, end)
 
     def _stop(self, end: End, now_s: float) -> None:
         self.brushes_on = False
@@ -160,7 +169,7 @@ class NativeEmulator:
                 underway.motion._replace(turn_cdeg=turn_cdeg, distance_mm=distance_mm), now_s - underway.began_s, end
             )
 
-    def _finish(self, motion: Motion, took_s: float, end: End | None = None) -> None:
+    def _finish(self, motion: Motion, took_s: float, end: End | None) -> None:
         outcome = self.body.drive(motion)
         if path := self.body.take_path():
             pace = took_s / max(path[-1][0] - self._body_s, outcome.duration_ms / 1000)
@@ -172,7 +181,12 @@ class NativeEmulator:
         dirt = outcome.dirt
         for _ in range(self._quarter_turns):  # from the room's frame to that of the handshake
             dirt = tuple(dirt[LOOKS.index((dy, -dx))] for dx, dy in LOOKS)
-        self._outcome = outcome._replace(duration_ms=round(took_s * 1000) % 2**32, end=end or outcome.end, dirt=dirt)
+        self._outcome = outcome._replace(
+            arc_cdeg=_wrap(outcome.arc_cdeg),
+            duration_ms=round(took_s * 1000) % 2**32,
+            end=end or outcome.end,
+            dirt=dirt,
+        )
         self._underway = None
         self._send_outcome()
 

@@ -11,7 +11,7 @@ from robot.profile import Sense
 
 VERSION = 1
 BAUD = 115_200
-WATCHDOG_S = 0.4
+WATCHDOG_S = 0.3
 MAX_FRAME_BYTES = 48  # before escaping
 SEQUENCES = 1 << 16
 

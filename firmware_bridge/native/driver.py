@@ -12,8 +12,11 @@ from robot.profile import RobotProfile
 CONNECT_S = 5.0  # many boards restart when the port opens
 HELLO_EVERY_S = 0.1
 REPEAT_EVERY_S = 0.025
+# Once frames have been lost. At the usual pace, a long run on a noisy link would miss the watchdog sooner or later.
+HURRIED_EVERY_S = 0.015
 SILENCE_S = 1.0
 HALT_S = 0.5
+NOISY_FRAMES = 5  # this many damaged frames in a silence put it down to the cable
 
 
 class NativeChassis:
@@ -28,13 +31,20 @@ class NativeChassis:
         self._command = encode(Kind.HELLO, connection, 0, VERSION)
         self._awaiting_outcome = False
         self._repeat_at_s = 0.0
+        self._unacknowledged = False  # no frame has shown yet that the latest motion arrived
+        self._begun = False
         self._silent_s = 0.0
+        self._damaged_when_heard = 0
         self._stop_confirmed: bool | None = None
         self._latest_reading: Reading | None = None
 
     @property
     def health(self) -> Counter[str]:
         return self._counts + Counter(damaged_frames=self._decoder.damaged)
+
+    @property
+    def _repeat_every_s(self) -> float:
+        return HURRIED_EVERY_S if self._decoder.damaged or self._counts["retries"] else REPEAT_EVERY_S
 
     def connect(self) -> ChassisInfo:
         deadline_s = self._link.now_s() + CONNECT_S
@@ -94,12 +104,12 @@ class NativeChassis:
         )
         self._sequence = (self._sequence + 1) % SEQUENCES
         self._command = encode(Kind.MOTION, self._connection, self._sequence, *counted, *self._settings)
-        self._awaiting_outcome = True
-        self._send(REPEAT_EVERY_S)
+        self._awaiting_outcome = self._unacknowledged = self._begun = True
+        self._send(self._repeat_every_s)
 
     def poll(self) -> list[Reading | Outcome]:
         began_s = self._link.now_s()
-        frames = self._exchange(REPEAT_EVERY_S)
+        frames = self._exchange(self._repeat_every_s)
         # Only time spent listening counts, so that a pause of the host is not blamed on the chassis.
         self._silent_s += min(self._link.now_s() - began_s, 2 * REPEAT_EVERY_S)
         news: list[Reading | Outcome] = []
@@ -107,31 +117,47 @@ class NativeChassis:
             if frame.kind == Kind.STRANGER:
                 if news:  # hand these over first; the chassis will say so again
                     break
-                self._counts["restarts"] += 1
-                raise ChassisError(
-                    f"{self._link.name}: the chassis restarted in mid-run, and has lost its place. "
-                    "Check its power supply (motors can pull it down), then start a new run.",
-                    "chassis_restarted",
-                )
+                raise self._restarted()
             if frame.sequence == self._sequence:
-                self._silent_s = 0.0
-                news += self._news_in(frame)
+                self._silent_s, self._damaged_when_heard, self._unacknowledged = 0.0, self._decoder.damaged, False
+            news += self._news_in(frame)
         if self._silent_s > SILENCE_S:
-            raise ChassisError(
-                f"{self._link.name}: the chassis has not answered for {SILENCE_S:g} s. Check its cable and power.",
-                "chassis_silent",
-            )
+            raise self._unheard()
         return news
+
+    def _restarted(self) -> ChassisError:
+        self._counts["restarts"] += 1
+        return ChassisError(
+            f"{self._link.name}: the chassis restarted in mid-run, and has lost its place. "
+            "Check its power supply (motors can pull it down), then start a new run.",
+            "chassis_restarted",
+        )
+
+    def _unheard(self) -> ChassisError:
+        if self._decoder.damaged - self._damaged_when_heard >= NOISY_FRAMES:
+            return ChassisError(
+                f"{self._link.name}: every answer for {SILENCE_S:g} s arrived damaged. "
+                "Use a shorter cable, and keep it away from the motors' wires.",
+                "link_too_noisy",
+            )
+        return ChassisError(
+            f"{self._link.name}: the chassis has not answered for {SILENCE_S:g} s. Check its cable and power.",
+            "chassis_silent",
+        )
 
     def _news_in(self, frame: Frame) -> list[Reading | Outcome]:
         distance_scale, turn_scale = self._profile.distance_scale, self._profile.turn_scale
         if frame.kind == Kind.READING:
             reading, latest = Reading(*frame.fields()), self._latest_reading
-            if latest is None or 0 < (reading.time_ms - latest.time_ms) % 2**32 < 2**31:
+            newer_ms = (reading.time_ms - latest.time_ms + 2**31) % 2**32 - 2**31 if latest else 1
+            # Until the first motion, a chassis that restarts takes the next HELLO, and only its clock gives it away.
+            if not self._begun and newer_ms < -1000 * SILENCE_S:
+                raise self._restarted()
+            if newer_ms > 0:
                 self._latest_reading = reading
                 distance_mm, heading_cdeg = reading.distance_mm * distance_scale, reading.heading_cdeg * turn_scale
                 return [reading._replace(distance_mm=round(distance_mm), heading_cdeg=round(heading_cdeg))]
-        elif frame.kind == Kind.OUTCOME and self._awaiting_outcome:
+        elif frame.kind == Kind.OUTCOME and self._awaiting_outcome and frame.sequence == self._sequence:
             self._awaiting_outcome = False
             counted = decode_outcome(frame)
             turn_cdeg, arc_cdeg = round(counted.turn_cdeg * turn_scale), round(counted.arc_cdeg * turn_scale)
@@ -147,7 +173,7 @@ class NativeChassis:
 
     def _stop(self) -> bool:
         self._command = encode(Kind.STOP, self._connection, self._sequence)
-        self._repeat_at_s = 0.0
+        self._repeat_at_s, self._unacknowledged = 0.0, False
         deadline_s = self._link.now_s() + HALT_S
         try:
             while not any(frame.kind == Kind.STOPPED for frame in self._exchange(REPEAT_EVERY_S)):
@@ -168,11 +194,14 @@ class NativeChassis:
     def _exchange(self, repeat_every_s: float) -> list[Frame]:
         """Repeat the latest command if that is due, and listen until it next is."""
         if self._link.now_s() >= self._repeat_at_s:
+            self._counts["retries"] += self._unacknowledged
             self._send(repeat_every_s)
         data = self._link.read(max(0.0, self._repeat_at_s - self._link.now_s()))
         if not data:
             return []
-        frames = [frame for frame in self._decoder.feed(data) if frame.connection == self._connection]
+        decoded = self._decoder.feed(data)
+        # Some adapters echo what the host sends, which is no sign of a chassis.
+        frames = [frame for frame in decoded if frame.connection == self._connection and frame.kind >= Kind.WELCOME]
         self._counts["bytes_received"] += len(data)
         self._counts["frames_received"] += len(frames)
         return frames

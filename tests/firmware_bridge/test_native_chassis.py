@@ -1,21 +1,26 @@
 import pytest
 
+from firmware_bridge.emulators.link_faults import FaultyLink
 from firmware_bridge.emulators.native import NativeEmulator
-from firmware_bridge.emulators.virtual import VirtualLink
-from firmware_bridge.native.driver import NativeChassis
+from firmware_bridge.native.codec import split_frames
 from robot.profile import RobotProfile
-from tests.chassis_suite import ChassisSuite, Rig, box_scene
+from tests.chassis_suite import ChassisSuite, box_scene
+from tests.firmware_bridge.native_suite import ProtocolSuite, native_rig
 
 
-class TestNativeEmulator(ChassisSuite):
+@pytest.fixture
+def device():
+    return NativeEmulator(box_scene().body(RobotProfile()), realtime=True)
+
+
+class TestNativeEmulator(ChassisSuite, ProtocolSuite):
     @pytest.fixture
-    def rig(self):
-        emulator = NativeEmulator(box_scene().body(RobotProfile()), realtime=True)
-        link = VirtualLink(emulator)
+    def rig(self, device):
+        return native_rig(device, lambda: device.body.pose)
 
-        def wait_s(seconds):
-            until_s = link.now_s() + seconds
-            while link.now_s() < until_s:
-                link.read(until_s - link.now_s())
 
-        return Rig(NativeChassis(link, 7), link, lambda: emulator.body.pose[:2], lambda: emulator.moving, wait_s)
+class TestOverABadCable(ChassisSuite):
+    @pytest.fixture
+    def rig(self, device):
+        faults = {"corrupt": 0.0005, "drop": 0.0005, "noise": 0.0005, "duplicate": 0.2, "restart-on-open": 3}
+        return native_rig(FaultyLink(device, faults | {"boot-text": 1}, 1, split_frames), lambda: device.body.pose)

@@ -1,0 +1,1 @@
+"""The Arduino library and its example sketch, and writing them out."""

@@ -1,0 +1,44 @@
+"""Writes the firmware out in the two forms that the Arduino IDE takes."""
+
+import io
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from robot.errors import InputError
+from robot.files import StrPath, replacing, storage_error
+
+LIBRARY = Path(__file__).with_name("Evosweep")
+SKETCH = LIBRARY / "examples" / "StepperUno" / "StepperUno.ino"
+
+
+@dataclass(frozen=True)
+class Firmware:
+    sketch: str  # the file to open; the library's sources lie beside it
+    library: str  # a ZIP file, for sketches of the user's own
+
+
+def write_firmware(folder: StrPath) -> Firmware:
+    """Raises StorageError, or InputError before writing anything if a file that differs would be lost."""
+    sketch, library = Path(folder, SKETCH.stem, SKETCH.name), Path(folder, f"{LIBRARY.name}.zip")
+    files = {sketch.with_name(source.name): source.read_bytes() for source in (SKETCH, *LIBRARY.glob("src/*"))}
+    files[library] = _zip_library()
+    for path, content in files.items():
+        try:
+            if path.is_file() and path.read_bytes() != content:
+                raise InputError(f"{path}: exists and differs, so your changes would be lost. Choose another folder.")
+        except OSError as error:
+            raise storage_error(path, error) from error
+    for path, content in files.items():
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
+    return Firmware(str(sketch), str(library))
+
+
+def _zip_library() -> bytes:
+    """The same bytes every time, since a bare ZipInfo has a fixed date."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for source in sorted(filter(Path.is_file, LIBRARY.rglob("*"))):
+            archive.writestr(zipfile.ZipInfo(source.relative_to(LIBRARY.parent).as_posix()), source.read_bytes())
+    return buffer.getvalue()
