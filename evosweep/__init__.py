@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from evosweep.running import run
     from evosweep.sensing import check
     from evosweep.studio.watching import draw_policy, watch
+    from evosweep.studio.watching import draw_policy, watch
     from evosweep.training import train
     from evosweep.validating import validate
     from firmware_bridge.logs.reading import read_log
@@ -32,6 +33,7 @@ _NAMES_BY_MODULE = {
     "evosweep.running": ["run"],
     "evosweep.mapping": ["MapSurvey", "survey_map"],
     "evosweep.sensing": ["check"],
+    "evosweep.studio.watching": ["draw_policy", "watch"],
     "evosweep.studio.watching": ["draw_policy", "watch"],
     "evosweep.training": ["train"],
     "evosweep.validating": ["validate"],
@@ -52,6 +54,7 @@ __all__ = [
     "check",
     "count_nodes",
     "draw_policy",
+    "draw_policy",
     "emulate",
     "evaluate",
     "list_ports",
@@ -64,6 +67,7 @@ __all__ = [
     "survey_map",
     "train",
     "validate",
+    "watch",
     "watch",
 ]
 

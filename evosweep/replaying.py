@@ -3,14 +3,33 @@
 import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 from evosweep.history import write_csv
+from evosweep.settings import merged
+from evosweep.studio.settings import ReplaySettings
 from firmware_bridge.logs.reading import RunLog, read_log
 from robot.files import StrPath
 from robot.motion import End
 from robot.tree import Branch, preorder
 
-CSV_HEADER = ["time_s", "x_m", "y_m", "heading_deg", "step", "action", "asked_turn_deg", "asked_distance_m", "asked_curve_deg_per_m", "turn_deg", "distance_m", "arc_deg", "duration_s", "end", "swept_m2"]
+CSV_HEADER = [
+    "time_s",
+    "x_m",
+    "y_m",
+    "heading_deg",
+    "step",
+    "action",
+    "asked_turn_deg",
+    "asked_distance_m",
+    "asked_curve_deg_per_m",
+    "turn_deg",
+    "distance_m",
+    "arc_deg",
+    "duration_s",
+    "end",
+    "swept_m2",
+]
 
 
 @dataclass(frozen=True)
@@ -71,9 +90,16 @@ def export_csv(log: RunLog, file: StrPath) -> None:
     write_csv(file, CSV_HEADER, rows)
 
 
-def replay(log: StrPath, *, csv: StrPath | None = None) -> Summary:
-    """Summarise a log, and export its legs if `csv` names a file. Raises InputError and StorageError."""
-    run_log = read_log(log)
+def replay(log: StrPath, *, csv: StrPath | None = None, watch: bool = False, **settings: Any) -> Summary:
+    """Summarise a log. `csv` exports its legs, `save` draws it to a PNG or GIF file, and `watch` plays it in a window.
+
+    The settings are the flags of `evosweep replay`. Raises InputError, StorageError or NoDisplayError.
+    """
+    checked, run_log = ReplaySettings.parse(merged({}, settings), "settings"), read_log(log)
     if csv:
         export_csv(run_log, csv)
+    if watch or checked.save:
+        from evosweep.studio.watching import play_log
+
+        play_log(run_log, checked)
     return summarise(run_log)

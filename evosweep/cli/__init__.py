@@ -4,8 +4,9 @@ import sys
 
 import typer
 
-from evosweep.cli import bridge, demo, logs, policies, train
+from evosweep.cli import bridge, demo, logs, policies, train, watch
 from evosweep.cli.common import report_error
+from evosweep.cli.firmware import firmware
 from evosweep.cli.map import show_map
 from robot.errors import EvosweepError
 
@@ -26,10 +27,12 @@ for command in (
     train.history,
     policies.evaluate,
     policies.show,
+    watch.watch,
     bridge.ports,
     bridge.check,
     bridge.run,
     bridge.emulate,
+    firmware,
     logs.replay,
     logs.validate,
 ):

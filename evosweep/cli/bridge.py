@@ -2,7 +2,7 @@
 
 import math
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -82,6 +82,7 @@ def run(
     minutes: flag.Minutes = None,
     log: Annotated[str | None, Option(metavar="FILE.mcap", help="A new file. [default: run-DATE-TIME.mcap]")] = None,
     dock: Annotated[bool | None, Option("--dock", help="Send a Roomba back to its dock at the end.")] = None,
+    watch: Annotated[bool, Option("--watch", help="Show the run live in a window.")] = False,
     robot: flag.Robot = None,
     blind: flag.Blind = None,
     seed: flag.Seed = None,
@@ -98,29 +99,33 @@ def run(
     as_json: flag.Json = False,
 ) -> None:
     """Run a policy on a chassis, and log it. The flags from --world on describe the emulator."""
-    flags = given(locals(), "policy")
+    flags = given(locals(), "policy", "watch")
     from evosweep.running import run_until_stopped
     from evosweep.settings import RunSettings
+    from evosweep.studio.live import LiveWindow
     from firmware_bridge.signals import StopRequest
     from robot.policy import load_policy
 
     loaded, settings = load_policy(policy), RunSettings.parse(flags, "settings")
-    with ExitStack() as stack:
+    stop = StopRequest()
+    with LiveWindow(stop) if watch else nullcontext() as window:
+        with ExitStack() as stack:
 
-        def on_start(start: "RunStart") -> None:
-            header = start.header
-            mode = (", blind" if header.blind else ", with the dirt sensor") if loaded.world == "grid" else ""
-            tell(
-                f"Running {policy} on {header.port}{mode}. Robot profile from {start.profile_source}. Ctrl-C stops it."
-            )
-            stack.enter_context(live_status(lambda: _run_status(start)))
+            def on_start(start: "RunStart") -> None:
+                if window:
+                    window.begin(start)
+                header = start.header
+                mode = (", blind" if header.blind else ", with the dirt sensor") if loaded.world == "grid" else ""
+                profile = f"Robot profile from {start.profile_source}"
+                tell(f"Running {policy} on {header.port}{mode}. {profile}. Ctrl-C stops it.")
+                stack.enter_context(live_status(lambda: _run_status(start)))
 
-        result = run_until_stopped(loaded, settings, StopRequest(), on_start)
-    if result.message:
-        tell(f"error: {result.message}")
-    if not result.stop_confirmed:
-        tell("The chassis did not confirm the stop. Check that it is standing still.")
-    report(as_json, result, _describe_run(result))
+            result = run_until_stopped(loaded, settings, stop, on_start)
+        if result.message:
+            tell(f"error: {result.message}")
+        if not result.stop_confirmed:
+            tell("The chassis did not confirm the stop. Check that it is standing still.")
+        report(as_json, result, _describe_run(result))
     raise Exit(int(result.cut_short))
 
 

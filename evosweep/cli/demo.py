@@ -1,29 +1,34 @@
 """The command `demo`."""
 
+import json
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated
 
 from typer import Exit, Option
 
 from evosweep.cli import common as flag
 from evosweep.cli.common import report, tell
 from evosweep.cli.logs import describe_validation
-from robot.errors import ChassisError
+from robot.errors import ChassisError, StorageError
 
 SEED = 1
+HOME_SEED = 4  # a small home, which is quick to draw and easy to follow
+FRAMES = 36
 
 
 @contextmanager
-def _emulator_process(truth: Path) -> Iterator["subprocess.Popen[str]"]:
-    command = [sys.executable, "-P", "-m", "evosweep", "emulate", "--seed", str(SEED), "--truth", str(truth)]
+def _beside(*arguments: object) -> Iterator[IO[str]]:
+    """Run another command in a process of its own, and yield its output."""
+    command = [sys.executable, "-P", "-m", "evosweep", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        assert process.stdout
         try:
-            yield process
+            yield process.stdout
         finally:
             process.terminate()
 
@@ -32,29 +37,54 @@ def demo(
     out: Annotated[str, Option(metavar="DIR", help="The folder for what it makes.")] = "evosweep-demo",
     as_json: flag.Json = False,
 ) -> None:
-    """Do the whole job once: train, export, drive an emulator over a serial port, log and validate."""
-    from evosweep import run, train, validate
-
+    """Do the whole job once: train, export, drive an emulator over a serial port, log, validate and draw."""
     folder = Path(out)
-    policy = folder / "policy.json"
+    film = folder / "champion.gif"
+    # Drawn meanwhile, on another core.
+    with _beside("watch", "champion", "--seed", HOME_SEED, "--frames", FRAMES, "--save", film, "--json") as drawing:
+        figures, validation = _whole_job(folder)
+        champion = json.loads(drawing.read() or "{}")
+    if "coverage" not in champion:
+        raise StorageError(
+            champion.get("error", f"{film}: it was not drawn. Run `evosweep watch champion` to see why.")
+        )
+    lines = [
+        validation,
+        f"\nOpen {figures['report']} for the report, and {figures['gif']} to see the run.",
+        f"In {film}, `champion` sweeps {champion['coverage']:.0%} of a generated home with no map and no dirt sensor.",
+        "Next: evosweep train --watch",
+    ]
+    report(as_json, figures | {"champion_gif": str(film)}, "\n".join(lines))
+    raise Exit(int(figures["verdict"] == "fail"))
+
+
+def _whole_job(folder: Path) -> tuple[dict[str, object], str]:
+    """The figures, and the validation in words."""
     suffix = next(
         end for number in count(1) if not (folder / f"run{(end := f'-{number}' * (number > 1))}.mcap").exists()
     )
-    log, truth = folder / f"run{suffix}.mcap", folder / f"truth{suffix}.csv"
-    with _emulator_process(truth) as emulator:
+    policy, log, truth = folder / "policy.json", folder / f"run{suffix}.mcap", folder / f"truth{suffix}.csv"
+    page, film = folder / "report.html", folder / "run.gif"
+    with _beside("emulate", "--seed", SEED, "--truth", truth) as emulator:
+        from evosweep import replay, run, train, validate
+
         tell("1. Evolving a tree in the grid world (the first time, this compiles the simulator)")
         trained = train(seed=SEED, out=policy)
         tell(
             f"   {trained.generations} generations took {trained.train_s:.2f} s. {policy} scores {trained.score:.4f}:\n"
         )
         tell("".join(f"   {line}\n" for line in trained.policy.rules().splitlines()))
-        if not (port := emulator.stdout and emulator.stdout.readline().strip()):
+        if not (port := emulator.readline().strip()):
             raise ChassisError("the emulator did not start. Run `evosweep emulate` to see why.", "no_answer")
         tell(f"2. Driving an emulated chassis on {port}")
         ran = run(policy, port=port, log=log)
-    tell(f"   {ran.steps} steps swept {ran.swept_m2:.1f} m2. The log is {log}\n\n3. Validating the log")
-    result = validate(log, policy=policy, seed=SEED, truth=truth)
-    verdict = "fail" if ran.cut_short else result.verdict
-    figures = {"verdict": verdict, "policy": str(policy), "log": str(log), "port": port, "score": trained.score}
-    report(as_json, figures | {"coverage_true": result.coverage_true}, describe_validation(result))
-    raise Exit(int(verdict == "fail"))
+    tell(f"   {ran.steps} steps swept {ran.swept_m2:.1f} m2. The log is {log}\n\n3. Validating and drawing the log")
+    result = validate(log, policy=policy, seed=SEED, truth=truth, report=page)
+    replay(log, seed=SEED, save=film, frames=FRAMES)
+    files = {"policy": policy, "log": log, "port": port, "report": page, "gif": film}
+    figures = {
+        "verdict": "fail" if ran.cut_short else result.verdict,
+        "score": trained.score,
+        "coverage_true": result.coverage_true,
+    }
+    return figures | {name: str(file) for name, file in files.items()}, describe_validation(result)

@@ -1,27 +1,54 @@
 """The commands `replay` and `validate`."""
 
+from contextlib import suppress
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from evosweep.cli import common as flag
-from evosweep.cli.common import clock_text, given, report
+from evosweep.cli.common import clock_text, given, report, tell
+from evosweep.cli.watch import Frames, Save, Size
 
 if TYPE_CHECKING:
     from evosweep.replaying import Summary
     from evosweep.validating import Validation
 
+MapRunOn = Annotated[str | None, Option("--map", metavar="FILE", help="The map that it ran on.")]
+TruthIn = Annotated[str | None, Option(metavar="PATH.csv", help="The true path, from an emulator or a camera.")]
+EmulatorSeed = Annotated[int | None, Option(metavar="N", help="The seed that `emulate` was given.")]
+
 
 def replay(
     log: flag.LogArgument,
     csv: Annotated[str | None, Option(metavar="FILE", help="Write a row for each motion.")] = None,
+    save: Save = None,
+    size: Size = None,
+    frames: Frames = None,
+    map: MapRunOn = None,
+    truth: TruthIn = None,
+    seed: EmulatorSeed = None,
+    world: flag.SceneWorld = None,
+    width: flag.Width = None,
+    height: flag.Height = None,
+    dirt: flag.Dirt = None,
+    furniture: flag.Furniture = None,
+    walls: flag.Walls = None,
     as_json: flag.Json = False,
 ) -> None:
-    """Summarise a log, and export it."""
+    """Summarise a log, and play it in a window or export it. The flags from --map on say where it ran."""
+    flags = given(locals(), "log", "csv")
     from evosweep import replaying
 
-    summary = replaying.replay(log, csv=csv)
+    summary = replaying.replay(log, csv=csv, **flags)
     report(as_json, summary, _describe_summary(summary))
+    if save:
+        tell(f"Saved {save}")
+    elif summary.steps and not (csv or as_json) and find_spec("pygame"):
+        from sim.drawing.window import NoDisplayError
+
+        with suppress(NoDisplayError):
+            replaying.replay(log, watch=True, **flags)
     raise Exit(int(summary.damage is not None))
 
 
@@ -46,13 +73,14 @@ def _describe_summary(summary: "Summary") -> str:
 def validate(
     log: flag.LogArgument,
     policy: Annotated[str | None, Option(metavar="POLICY", help="[default: the policy inside the log]")] = None,
-    map: Annotated[str | None, Option(metavar="FILE", help="The map that it ran on.")] = None,
-    truth: Annotated[
-        str | None, Option(metavar="PATH.csv", help="The true path, from an emulator or a camera.")
+    map: MapRunOn = None,
+    truth: TruthIn = None,
+    report_file: Annotated[
+        str | None, Option("--report", metavar="FILE.html", help="Write a page with pictures.")
     ] = None,
     drift: flag.Drift = None,
     world: flag.SceneWorld = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The seed that `emulate` was given.")] = None,
+    seed: EmulatorSeed = None,
     width: flag.Width = None,
     height: flag.Height = None,
     dirt: flag.Dirt = None,
@@ -61,11 +89,13 @@ def validate(
     as_json: flag.Json = False,
 ) -> None:
     """Check a log against its policy and the simulator. The flags from --world on rebuild an emulator's room."""
-    flags = given(locals(), "log")
+    flags = given(locals(), "log", "report_file")
     from evosweep import validating
 
-    result = validating.validate(log, **flags)
+    result = validating.validate(log, report=report_file, **flags)
     report(as_json, result, describe_validation(result))
+    if report_file:
+        tell(f"Saved {report_file}")
     raise Exit(int(result.verdict == "fail"))
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from evosweep.cli import common as flag
-from evosweep.cli.common import detail_lines, given, report
+from evosweep.cli.common import detail_lines, given, report, tell
 
 
 def evaluate(
@@ -40,11 +40,20 @@ def evaluate(
     report(as_json, figures | result.details, "\n".join(lines))
 
 
-def show(policy: flag.PolicyArgument, as_json: flag.Json = False) -> None:
+def show(
+    policy: flag.PolicyArgument,
+    save: Annotated[str | None, Option(metavar="FILE", help="Also draw it, to a .png or .gif file.")] = None,
+    as_json: flag.Json = False,
+) -> None:
     """Print a policy as readable rules."""
     from robot.policy import load_policy
 
     loaded = load_policy(policy)
+    if save:
+        from evosweep.studio.watching import draw_policy
+
+        draw_policy(policy, save)
+        tell(f"Saved {save}")
     title = f"# {'blind ' * loaded.blind}{loaded.world} policy, {loaded.nodes} {'moves' if loaded.tape else 'nodes'}"
     if isinstance(score := loaded.made.get("score"), float):
         title += f", scored {score:.4f}"

@@ -45,12 +45,15 @@ def train(
     checkpoint: Annotated[str | None, Option(metavar="DIR", help="[default: beside the policy file]")] = None,
     resume: Annotated[bool | None, Option("--resume", help="Go on from the checkpoint.")] = None,
     history: Annotated[str | None, Option(metavar="FILE.csv", help="Write the scores of each generation.")] = None,
+    watch: Annotated[bool, Option("--watch", help="Show the training in a window, at a pace to teach by.")] = False,
+    save: Annotated[str | None, Option(metavar="FILE", help="Draw that view to a .png or .gif file instead.")] = None,
     as_json: flag.Json = False,
 ) -> None:
     """Evolve a policy and save it."""
-    flags = given(locals(), "settings_file", "start", "goal", "others")
+    flags = given(locals(), "settings_file", "start", "goal", "others", "watch", "save")
     from evosweep.settings import merged
     from evosweep.training import Trainer, train_settings
+    from evosweep.worlds.training import Operators
     from firmware_bridge.signals import StopRequest
 
     if start or goal:
@@ -59,13 +62,20 @@ def train(
         flags = merged(flags, _nested(assignment))
     settings = train_settings(settings_file, flags, default_out="policy.json")
     trainer: Trainer | None = None
-    with live_status(lambda: _status(trainer)):
-        trainer = Trainer(settings)
-        result = trainer.run(StopRequest())
+    if watch or save:
+        from evosweep.studio.training import watch_training
+
+        result = watch_training(settings, Operators(), StopRequest(), save)
+    else:
+        with live_status(lambda: _status(trainer)):
+            trainer = Trainer(settings)
+            result = trainer.run(StopRequest())
     if result.interrupted:
         tell("Stopped early. The best policy so far is saved; add --resume to go on.")
     figures = {name: value for name, value in vars(result).items() if name not in ("policy", "history", "details")}
     report(as_json, figures | result.details | {"out": settings.out}, _describe(result, settings.out))
+    if save:
+        tell(f"Saved {save}")
     raise Exit(int(result.interrupted))
 
 
@@ -84,15 +94,17 @@ def _status(trainer: "Trainer | None") -> str:
         return "Getting ready (the first time, this compiles the simulator)"
     latest, done = trainer.evolution.history[-1], min(1.0, trainer.share_done)
     left = clock_text(trainer.train_s * (1 - done) / done)
-    return f"{bar(done)} generation {latest.generation}  best {latest.best_score:.4f}  size {latest.best_nodes}  {left} left"
+    best = f"best {latest.best_score:.4f}  size {latest.best_nodes}"
+    return f"{bar(done)} generation {latest.generation}  {best}  {left} left"
 
 
 def _describe(result: "TrainResult", out: str | None) -> str:
     size = f"{result.nodes} {'moves' if result.policy.tape else 'nodes'}"
+    where = "" if result.policy.tape else " on unseen episodes"
     return "\n".join(
         [
             f"Trained {result.generations} generations in {result.train_s:.2f} s.",
-            f"The champion has {size} and scores {result.score:.4f}{'' if result.policy.tape else ' on unseen episodes'}.",
+            f"The champion has {size} and scores {result.score:.4f}{where}.",
             *flag.detail_lines(result.details),
             f"Saved {out}. Next: evosweep watch {out}",
         ]

@@ -1,0 +1,206 @@
+"""The view of a crowd of tapes in training."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from evosweep.studio.pacing import Snapshot, changed
+from evosweep.training import Trainer, TrainResult
+from evosweep.worlds.target import TargetTraining
+from evosweep.worlds.target_crowd import Crowd
+from firmware_bridge.signals import StopRequest
+from robot.errors import EvosweepError
+from sim.drawing.canvas import Canvas, Point, Spot
+from sim.drawing.crowd import Arena, Tally, draw_tallies
+from sim.drawing.saving import Frame
+from sim.drawing.widgets import Control, Dial, Dials, draw_frame
+
+USUAL_MOVES_PER_S = 120
+LINGER_S = 0.4  # on the end of each generation
+NOTICE_S = 5.0
+FRAMES_PER_GENERATION = 12
+# With a limit on generations, the target stays put after this share of them, so that the last one can be reached.
+ROAMING_SHARE = 2 / 3
+
+SIZES = (2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 1000)
+LIFESPANS = (25, 50, 100, 150, 200, 250, 300, 400, 500, 750, 1000, 2000, 5000)
+PERCENTS = (0, 0.1, 0.2, 0.5, 1, 2, 3, 5, 7.5, 10, 15, 20, 30, 50, 100)
+ROBOT_SIZES = (5, 10, 15, 20, 25, 30, 40, 50, 75, 100)
+CHART_LENGTHS = (10, 20, 30, 50, 100, 200, 500, 1000)
+
+
+def crowd_of(trainer: Trainer) -> Crowd:
+    assert isinstance(trainer.training, TargetTraining)
+    return trainer.training.crowd
+
+
+def crowd_frames(snapshots: Sequence[Snapshot], tallies: Sequence[Tally]) -> list[Frame]:
+    """The life of each of these generations."""
+    arena = Arena()
+
+    def draw(snapshot: Snapshot, share: float, canvas: Canvas) -> None:
+        trial = crowd_of(snapshot.trainer).course.play(snapshot.candidates)
+        step = math.ceil(share * trial.last_step)
+        body = draw_frame(canvas, f"Generation {snapshot.number:,}", f"move {step} of {trial.lifespan}", ())
+        left, charts = body.columns(body.width * 0.7)
+        arena.draw(canvas, left, "The crowd", trial, step, snapshot.best)
+        past = [tally for tally in tallies if tally.generation < snapshot.number + (share == 1)]
+        draw_tallies(canvas, charts, past, max(len(past), 10), len(snapshot.candidates))
+
+    shares = [(frame + 1) / FRAMES_PER_GENERATION for frame in range(FRAMES_PER_GENERATION)]
+    return [partial(draw, snapshot, share) for snapshot in snapshots for share in [*shares, 1]]
+
+
+class CrowdView:
+    """Without a limit on generations or minutes, it goes on until it is closed."""
+
+    drawing_share = 1.0
+
+    def __init__(self, trainer: Trainer) -> None:
+        self.closed = self.paused = self.flat_out = False
+        self.crowd = crowd_of(trainer)
+        self.roaming = trainer.settings.target.goal is None
+        self.tallies: list[Tally] = []
+        self.chart_length = 50
+        self.moves_per_s: float = USUAL_MOVES_PER_S
+        self._trainer = trainer
+        self._limited = bool(trainer.settings.generations or trainer.settings.minutes)
+        self._steered = False
+        self._notice, self._notice_s = "", 0.0
+        self._arena, self._dials = Arena(), Dials()
+        self._breed()
+
+    @property
+    def _done(self) -> bool:
+        return self._limited and self._trainer.share_done >= 1
+
+    def _breed(self) -> None:
+        evolution = self._trainer.evolution
+        if not (self._done and evolution.history):
+            self._trainer.step()
+        self.trial, self._best = self.crowd.course.play(self.crowd.search.tapes), int(self.crowd.search.scores.argmax())
+        self._move = 0.0
+
+    def _tally(self) -> None:
+        number = len(self._trainer.evolution.history)
+        if not self.tallies or self.tallies[-1].generation != number:
+            self.tallies.append(Tally.of(number, self.trial))
+
+    def next_generation(self) -> None:
+        self._tally()
+        if self._done:
+            return
+        may_roam = self.roaming and not (self._limited and self._trainer.share_done > ROAMING_SHARE)
+        if may_roam and self.trial.course is self.crowd.course and self.trial.arrived.sum() >= self.crowd.must_arrive:
+            self._steer(self.crowd.move_goal)
+        self._breed()
+
+    def advance(self, elapsed_s: float) -> None:
+        self._notice_s -= elapsed_s
+        if not self.paused:
+            self._move += elapsed_s * self.moves_per_s
+            if self.flat_out or self._move >= self.trial.last_step + LINGER_S * min(self.moves_per_s, 300):
+                self.next_generation()
+                self._move = self.trial.last_step if self.flat_out or self._done else 0
+        if self._move >= self.trial.last_step:
+            self._tally()
+
+    def _attempt(self, action: Callable[[], object]) -> bool:
+        try:
+            action()
+        except EvosweepError as error:
+            self._notice, self._notice_s = str(error), NOTICE_S
+            return False
+        return True
+
+    def _steer(self, change: Callable[[], object]) -> bool:
+        """Change the crowd's task, and have the trainer score by the new one."""
+        if not self._attempt(change):
+            return False
+        trainer, self._steered = self._trainer, True
+        trainer.evolution.scorer = trainer.training.scorer = self.crowd.scorer
+        if not self._limited:
+            generations = len(trainer.evolution.history) + trainer.training.generations
+            trainer.settings = changed(trainer.settings, {"generations": generations})
+        return True
+
+    def move_target(self, goal_m: Point) -> None:
+        if self._done:
+            self._notice, self._notice_s = "The generations that were asked for are used up.", NOTICE_S
+        elif self._steer(partial(self.crowd.move_goal, (round(goal_m[0], 3), round(goal_m[1], 3)))):
+            self.next_generation()
+        else:
+            self._notice = "The target cannot go there. Click on floor that the crowd can reach, away from its start."
+
+    def _one_generation(self) -> None:
+        if self._move >= self.trial.last_step:
+            self.next_generation()
+        self.paused, self._move = True, self.trial.last_step
+
+    def _marked(self, result: TrainResult) -> TrainResult:
+        """The settings of a steered crowd no longer make its tape, and the policy says so."""
+        if not self._steered:
+            return result
+        policy = result.policy.model_copy(update={"made": result.policy.made | {"steered": True}})
+        if self._trainer.settings.out:
+            policy.save(self._trainer.settings.out)
+        return replace(result, policy=policy)
+
+    def _save(self) -> None:
+        result = self._marked(self._trainer.finish())
+        arrives = "arrives" if result.details["arrived"] else "does not arrive yet"
+        self._notice = f"Saved {self._trainer.settings.out}: a tape of {result.nodes} moves that {arrives}."
+        self._notice_s = NOTICE_S
+
+    def finish(self, stop: StopRequest) -> TrainResult:
+        """Run the generations that remain for the present target, unseen."""
+        return self._marked(self._trainer.run(stop))
+
+    def _toggle(self, name: str) -> Callable[[], None]:
+        return lambda: setattr(self, name, not getattr(self, name))
+
+    def _change_speed(self, factor: float) -> None:
+        self.moves_per_s = min(3840, max(7.5, self.moves_per_s * factor))
+
+    def _controls(self) -> list[Control]:
+        return [
+            Control("space", "Pause", self._toggle("paused"), self.paused),
+            Control("right", "One generation", self._one_generation),
+            Control("-", "Slower", partial(self._change_speed, 0.5)),
+            Control("+", "Faster", partial(self._change_speed, 2)),
+            Control("f", "Flat out", self._toggle("flat_out"), self.flat_out),
+            Control("r", "Roaming target", self._toggle("roaming"), self.roaming),
+            *([Control("s", "Save", partial(self._attempt, self._save))] if self._trainer.settings.out else []),
+            Control("escape", "Close", self._toggle("closed")),
+        ]
+
+    def _settings(self) -> list[Dial]:
+        crowd, size = self.crowd, self.crowd.search.size
+
+        def change(**values: Any) -> None:
+            self._steer(partial(crowd.change, **values))
+
+        arrivals = sorted({max(1, round(size * tenths / 10)) for tenths in range(11)})
+        rate = 100 * crowd.settings.mutation_rate
+        return [
+            Dial("Crowd size", size, SIZES, lambda count: change(size=count)),
+            Dial("Lifespan", crowd.search.lifespan, LIFESPANS, lambda moves: change(lifespan=moves)),
+            Dial("Mutation rate", rate, PERCENTS, lambda percent: change(mutation_rate=percent / 100), "{:g}%"),
+            Dial("Robot size", crowd.settings.robot_size, ROBOT_SIZES, lambda units: change(robot_size=units)),
+            Dial("Must arrive", crowd.must_arrive, arrivals, lambda count: change(must_arrive=count)),
+            Dial("Chart length", self.chart_length, CHART_LENGTHS, partial(setattr, self, "chart_length")),
+        ]
+
+    def draw(self, canvas: Canvas) -> None:
+        step, dials = min(int(self._move), self.trial.last_step), self._settings()
+        title = f"Generation {len(self._trainer.evolution.history):,}" + ", the last" * self._done
+        status = f"move {step} of {self.trial.lifespan}   ·   {self.moves_per_s:g} moves a second"
+        body = draw_frame(canvas, title, status, self._controls(), self._notice * (self._notice_s > 0))
+        left, side = body.columns(-290)
+        charts, settings = side.rows(-Dials.height(len(dials)))
+        viewport = self._arena.draw(canvas, left, "Click to move the target", self.trial, step, self._best)
+        canvas.spots.append(Spot(viewport.box, lambda point: self.move_target(viewport.to_metres(point))))
+        draw_tallies(canvas, charts, self.tallies, self.chart_length, self.crowd.search.size)
+        self._dials.draw(canvas, settings, dials)

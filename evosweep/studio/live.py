@@ -1,0 +1,65 @@
+"""The run's end of a live window. It imports no pygame, and the control loop never waits for it.
+
+The window is another process, which reads the log as it grows. A thread sends it the log's name and then the latest
+reading, a line of JSON each, and any line that comes back asks for a stop.
+"""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from types import TracebackType
+from typing import Self
+
+from evosweep.notes import note
+from evosweep.running import RunStart
+from firmware_bridge.signals import REASONS, StopRequest
+
+READING_EVERY_S = 0.1
+
+
+class LiveWindow:
+    """Enter it before the run and give `begin` as its `on_start`. Leaving waits until the user closes the window."""
+
+    def __init__(self, stop: StopRequest) -> None:
+        self._stop = stop
+
+    def __enter__(self) -> Self:
+        command = [sys.executable, "-P", "-m", "evosweep.studio.live_view"]
+        self._process = subprocess.Popen(command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        threading.Thread(target=self._listen, daemon=True).start()
+        return self
+
+    def begin(self, start: RunStart) -> None:
+        threading.Thread(target=self._send, args=[start], daemon=True).start()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as lines:
+            if b"stop\n" in lines:
+                self._stop.request()
+
+    def _send(self, start: RunStart) -> None:
+        assert self._process.stdin
+        message: object = str(Path(start.log).absolute())
+        with suppress(OSError), self._process.stdin as pipe:  # the window may close at any time
+            while True:
+                pipe.write(json.dumps(message).encode() + b"\n")
+                time.sleep(READING_EVERY_S)
+                message = start.run.progress.reading
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        with suppress(KeyboardInterrupt):
+            if error is None and self._stop.reason not in REASONS.values():
+                try:
+                    self._process.wait(1)
+                except subprocess.TimeoutExpired:
+                    note("The run is over. Close its window to finish.")
+                    self._process.wait()
+        self._process.kill()
+        self._process.wait()

@@ -1,0 +1,68 @@
+"""Training in a window, or into a picture."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from evosweep.settings import TrainSettings
+from evosweep.studio.breeding import BreedingView, breeding_frames
+from evosweep.studio.crowding import CrowdView, crowd_frames, crowd_of
+from evosweep.studio.pacing import PacedTraining, Snapshot
+from evosweep.training import Trainer, TrainResult
+from evosweep.worlds.training import Operators
+from firmware_bridge.signals import StopRequest
+from ga.loop import Generation
+from robot.files import StrPath
+from sim.drawing.crowd import Tally
+from sim.drawing.saving import check_picture_file, save_frames
+from sim.drawing.window import Window, display
+
+FILMED_GENERATIONS = 7
+
+
+def watch_training(
+    settings: TrainSettings, operators: Operators, stop: StopRequest, save: StrPath | None = None
+) -> TrainResult:
+    """With `save`, it opens no window. Raises InputError, StorageError or NoDisplayError."""
+    if save:
+        check_picture_file(save, settings.maps)
+        return _film(Trainer(settings, operators), stop, save)
+    with display():
+        trainer = Trainer(settings, operators)
+        if settings.world != "target":
+            return _watch_trees(PacedTraining(trainer, operators), stop)
+        view = CrowdView(trainer)
+        with stop:
+            Window(view, "train").show(lambda: not stop.reason)
+    return view.finish(stop)
+
+
+def _watch_trees(training: PacedTraining, stop: StopRequest) -> TrainResult:
+    with stop, ThreadPoolExecutor(1) as thread:
+        work = thread.submit(training.work)
+        try:
+            Window(BreedingView(training), "train").show(lambda: not (stop.reason or work.done()))
+        finally:
+            training.stop()
+        return work.result()
+
+
+def _film(trainer: Trainer, stop: StopRequest, file: StrPath) -> TrainResult:
+    """Most is learnt early, so the generations that are filmed lie ever further apart."""
+    kept: list[Snapshot] = []
+    tallies: list[Tally] = []
+    is_crowd = trainer.settings.world == "target"
+
+    def keep(generation: Generation) -> None:
+        if not kept or generation.generation >= 1.5 * kept[-1].number:
+            kept.append(Snapshot.of(trainer))
+        if is_crowd:
+            tallies.append(Tally.of(generation.generation, crowd_of(trainer).course.play(trainer.evolution.candidates)))
+
+    result = trainer.run(stop, keep)
+    filmed = kept[:: 1 + len(kept) // (FILMED_GENERATIONS + 2)]
+    if is_crowd:
+        search = crowd_of(trainer).search
+        last = Snapshot(trainer, result.generations, search.tapes, search.scores, [], ((), ()))
+        save_frames(file, crowd_frames([*(shot for shot in filmed if shot.number < last.number), last], tallies))
+    else:
+        save_frames(file, breeding_frames(filmed, trainer, result))
+    return result

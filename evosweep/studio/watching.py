@@ -1,0 +1,102 @@
+"""Watching a policy or a log, and drawing a policy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evosweep.scenes import make_scene
+from evosweep.settings import merged
+from evosweep.studio.recordings import Retracing, log_ending, recording_of, simulate
+from evosweep.studio.settings import PlayerSettings, ReplaySettings, WatchSettings
+from evosweep.validating import gather_evidence
+from firmware_bridge.logs.reading import RunLog
+from robot.draws import MAX_SEED
+from robot.errors import InputError
+from robot.files import StrPath
+from robot.policy import Policy, load_policy
+from sim.drawing.player import Player
+from sim.drawing.posters import save_poster
+from sim.drawing.recording import Recording
+from sim.drawing.saving import check_picture_file, save_frames
+from sim.drawing.widgets import Control
+from sim.drawing.window import Window, display
+
+
+@dataclass(frozen=True)
+class Watched:
+    """The whole of the run that was shown last."""
+
+    seed: int
+    steps: int
+    duration_s: float
+    coverage: float
+    saved: str | None
+
+
+def _name(policy: Policy | StrPath) -> str:
+    return f"A {policy.world} policy" if isinstance(policy, Policy) else Path(policy).name
+
+
+def _present(make_player: Callable[[], Player], settings: PlayerSettings) -> Player:
+    """Save it or show it. The player is made only once it is clear that this can be done."""
+    if settings.save:
+        check_picture_file(settings.save, settings.maps)
+        player = make_player()
+        save_frames(settings.save, player.frames(settings.frames), settings.size)
+        return player
+    with display():
+        player = make_player()
+        Window(player, player.title, settings.size).show()
+    return player
+
+
+def watch(policy: Policy | StrPath, **settings: Any) -> Watched:
+    """Play a policy in the simulator: in a window until it is closed, or into the file `save`.
+
+    The settings are the flags of `evosweep watch`. Raises InputError, StorageError or NoDisplayError.
+    """
+    loaded, checked = load_policy(policy), WatchSettings.parse(merged({}, settings), "settings")
+    seed = checked.seed
+
+    def episode() -> tuple[Recording, str, str]:
+        scene = make_scene(checked.model_copy(update={"seed": seed}), checked.world or loaded.world, loaded)
+        profile = checked.robot or loaded.robot
+        recording, ending = simulate(loaded, scene, profile, checked.blind, checked.steps, checked.minutes)
+        blind = ", blind" * (loaded.world == "grid" and (loaded.blind or "dirt_grid" not in recording.profile.senses))
+        return recording, f"{_name(policy)}{blind}, seed {seed}", ending
+
+    def next_seed(player: Player) -> None:
+        nonlocal seed
+        seed = (seed + 1) % (MAX_SEED + 1)
+        player.load(*episode())
+
+    def make_player() -> Player:
+        player = Player(*episode())
+        player.more_controls = [Control("n", "New run", lambda: next_seed(player))]
+        return player
+
+    recording = _present(make_player, checked).recording
+    coverage = float(recording.coverage(np.array([recording.duration_s]))[0])
+    return Watched(seed, recording.legs[-1].step, recording.duration_s, coverage, checked.save)
+
+
+def log_player(log: RunLog, settings: ReplaySettings) -> Player:
+    if not log.legs:
+        raise InputError(f"{log.path}: the run ended before its first motion, so there is nothing to draw.")
+    evidence = gather_evidence(log, settings.scene(), settings.truth)
+    recording = recording_of(evidence, Retracing(log.header).catch_up(log.legs))
+    return Player(recording, Path(log.path).name, log_ending(log))
+
+
+def play_log(log: RunLog, settings: ReplaySettings) -> None:
+    _present(lambda: log_player(log, settings), settings)
+
+
+def draw_policy(policy: Policy | StrPath, save: StrPath) -> None:
+    """Save a picture of a tree, or of a tape and its route. Raises InputError and StorageError."""
+    loaded = load_policy(policy)
+    check_picture_file(save)
+    save_poster(save, loaded, _name(policy), f"{'blind ' * loaded.blind}{loaded.world} world")

@@ -1,0 +1,33 @@
+"""What a chart holds, and round numbers for its axes."""
+
+import math
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from sim.drawing.palette import Colour
+
+
+class Series(NamedTuple):
+    label: str
+    colour: Colour
+    xs: ArrayLike
+    ys: ArrayLike
+
+
+def round_step(least: float) -> float:
+    """The first of ... 0.5, 1, 2, 5, 10 ... that is at least this."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * (1 - 1e-9))
+
+
+def ticks(low: float, high: float, most: int, least_step: float = 1e-3) -> list[float]:
+    """Round numbers that enclose the range, in about `most` steps or fewer."""
+    step = round_step(max((high - low) / most, least_step))
+    first = math.floor(low / step + 1e-9)
+    return [number * step for number in range(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1)]
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"

@@ -1,0 +1,109 @@
+"""A grid room, a floor plan or an unknown room as one kind of table, ready to be coloured in and swept."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot.grid.language import FULL_DIRT
+from robot.profile import RobotProfile
+from sim.drawing import palette
+from sim.grid.room import Room
+from sim.maps.plan import FloorPlan
+
+Table = NDArray[np.float64]
+
+WALL, OUT_OF_REACH, FLOOR, CLIFF, UNKNOWN, SOLID = range(6)
+_COLOURS = np.array(
+    [palette.WALL, palette.OUT_OF_REACH, palette.SWEPT, palette.CLIFF, palette.UNKNOWN, palette.PAGE], np.uint8
+)
+
+MAX_SIDE_PIXELS = 1002
+LEAST_PIXELS_PER_SWATH = 16  # finer plans are thinned out to this
+EVEN_DIRT = 0.25  # the shade of unswept floor, where all of it counts the same
+UNKNOWN_MARGIN_M = 1.0
+WALL_M = 0.12  # obstacles are pale beyond this depth, so that a path that drifts into one can be seen
+
+
+class Backdrop(NamedTuple):
+    """Tables are indexed [row, column], and rows go up the y axis."""
+
+    kinds: NDArray[np.uint8]
+    dirt: Table  # from 0 to 1
+    pixel_m: float
+    origin_m: tuple[float, float]
+    by_cells: bool = False  # the robot cleans the pixel under its centre, not a disc
+    known: bool = True
+
+    @classmethod
+    def of_room(cls, room: Room, dirt_known: bool = True) -> Self:
+        floor = room.floor[::-1]
+        dirt = np.where(floor, room.cells[::-1] / FULL_DIRT if dirt_known else EVEN_DIRT, 0.0)
+        return cls((floor * FLOOR).astype(np.uint8), dirt, room.cell_m, room.origin_m, by_cells=True)
+
+    @classmethod
+    def of_plan(cls, plan: FloorPlan, profile: RobotProfile | None = None) -> Self:
+        """With a profile, the floor that this robot can sweep is dirty. Without one, all of it is clean."""
+        from scipy import ndimage
+
+        from sim.maps.reach import Reach
+
+        floor, stride = plan.free, math.ceil(max(plan.free.shape) / MAX_SIDE_PIXELS)
+        if profile:
+            floor = Reach(plan, profile.radius_m, profile.swath_m).floor
+            stride = max(stride, int(profile.swath_m / plan.pixel_m / LEAST_PIXELS_PER_SWATH))
+        kinds = plan.free.astype(np.uint8) + floor + np.uint8(CLIFF) * plan.cliff
+        for axis in (0, 1):  # the least kind is WALL, so thin walls survive
+            kinds = np.minimum.reduceat(kinds, np.arange(0, kinds.shape[axis], stride), axis)
+        pixel_m = plan.pixel_m * stride
+        kinds[ndimage.distance_transform_edt(kinds == WALL) > max(1.5, WALL_M / pixel_m)] = SOLID
+        return cls(kinds, (kinds == FLOOR) * (EVEN_DIRT if profile else 0.0), pixel_m, plan.origin_m)
+
+    @classmethod
+    def around(cls, points_m: Table, pixel_m: float, by_cells: bool) -> Self:
+        """An unknown room that holds these points, with a pixel centred on the origin."""
+        low_m = np.floor(points_m.min(axis=0)) - max(UNKNOWN_MARGIN_M, 2 * pixel_m)
+        high_m = np.ceil(points_m.max(axis=0)) + max(UNKNOWN_MARGIN_M, 2 * pixel_m)
+        pixel_m *= math.ceil((high_m - low_m).max() / pixel_m / MAX_SIDE_PIXELS)
+        x_m, y_m = (np.floor(low_m / pixel_m) - 0.5) * pixel_m
+        shape = np.ceil((high_m - (x_m, y_m)) / pixel_m).astype(int)[::-1]
+        return cls(np.full(shape, UNKNOWN, np.uint8), np.zeros(shape), pixel_m, (x_m, y_m), by_cells, known=False)
+
+    @property
+    def size_m(self) -> tuple[float, float]:
+        return self.kinds.shape[1] * self.pixel_m, self.kinds.shape[0] * self.pixel_m
+
+    def colours(self) -> NDArray[np.uint8]:
+        """Red, green and blue of each pixel before it is swept."""
+        shades = palette.LEAST_DIRT + self.dirt[..., None] * np.subtract(palette.MOST_DIRT, palette.LEAST_DIRT)
+        return np.where(self.dirt[..., None] > 0, shades.astype(np.uint8), _COLOURS[self.kinds])
+
+    def pixels_at(self, points_m: Table) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The row and column under each point, or the nearest on the rim."""
+        places = np.floor((points_m - self.origin_m) / self.pixel_m)[:, ::-1]
+        rows, columns = places.clip(0, np.subtract(self.kinds.shape, 1)).astype(np.int64).T
+        return rows, columns
+
+    def sweep(self, path: Table, swath_m: float) -> Table:
+        """When a path (rows of time_s, x_m, y_m) first sweeps each pixel. Infinite where it never does."""
+        reach = 0 if self.by_cells else math.ceil(swath_m / 2 / self.pixel_m)
+        first_s = np.full([side + 2 * reach for side in self.kinds.shape], np.inf)
+        rows, columns = self.pixels_at(path[:, 1:])
+        off_x, off_y = ((path[:, 1:] - self.origin_m) / self.pixel_m - 0.5 - np.column_stack([columns, rows])).T
+        radius = 1.0 if self.by_cells else swath_m / 2 / self.pixel_m
+        for up, across in np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T:
+            near = (across - off_x) ** 2 + (up - off_y) ** 2 < radius**2
+            np.minimum.at(first_s, (rows[near] + up + reach, columns[near] + across + reach), path[near, 0])
+        inner = first_s[reach : len(first_s) - reach, reach : first_s.shape[1] - reach]
+        return np.where(np.isin(self.kinds, (FLOOR, UNKNOWN)), inner, np.inf)
+
+    def growth(self, swept_s: Table) -> tuple[Table, Table]:
+        """The times of a sweep in order, and what is clean before each and after the last.
+
+        That is a share of the dirt, or in an unknown room an area in m2.
+        """
+        swept = np.isfinite(swept_s)
+        order = swept_s[swept].argsort()
+        gains = self.dirt[swept][order] / (self.dirt.sum() or 1) if self.known else np.full(len(order), self.pixel_m**2)
+        return swept_s[swept][order], np.append(0.0, gains.cumsum())

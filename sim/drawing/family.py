@@ -1,0 +1,70 @@
+"""Draws a child beside its parents, with each node coloured by where it came from."""
+
+from collections.abc import Sequence
+
+from robot.policy import Policy
+from robot.tree import Branch, Tree, count_nodes, preorder
+from sim.drawing import palette
+from sim.drawing.canvas import GAP, Box, Canvas
+from sim.drawing.palette import Colour
+from sim.drawing.trees import TreePicture
+from sim.drawing.widgets import draw_card
+
+PARENT_COLOURS = palette.BLUE, palette.VIOLET
+NEW = -1
+
+
+def _own_part(node: Tree) -> object:
+    return (node.sense, node.threshold) if type(node) is Branch else node
+
+
+def origins(child: Tree, parents: Sequence[Tree]) -> list[int]:
+    """For each node in preorder, the number of the parent that it seems to come from, or NEW.
+
+    The child is read against its first parent. Where they part, a node is looked for in the second, and a whole
+    subtree in the first.
+    """
+    subtrees = [preorder(parent) for parent in parents]
+
+    def trace(node: Tree, model: Tree, source: int) -> list[int]:
+        sides = (node.low, node.high) if type(node) is Branch else ()
+        if _own_part(node) != _own_part(model):
+            for number, others in enumerate(subtrees):
+                if node in others and (number or sides):
+                    return [number] * count_nodes(node)
+            donors = (other for others in subtrees[1:] for other in others if _own_part(other) == _own_part(node))
+            if (donor := next(donors, None)) is not None:
+                return trace(node, donor, 1)
+            if model in sides or type(model) is not Branch:  # a test was put in above it
+                return [NEW, *(origin for side in sides for origin in trace(side, model, source))]
+        own = source if _own_part(node) == _own_part(model) else NEW
+        return [own, *(trace(node.low, model.low, source) + trace(node.high, model.high, source) if sides else ())]
+
+    return trace(child, parents[0], 0)
+
+
+class FamilyPicture:
+    """Each member comes with its score."""
+
+    def __init__(self, child: tuple[Policy, float], parents: Sequence[tuple[Policy, float]]) -> None:
+        sources = origins(child[0].tree, [policy.tree for policy, _ in parents])
+        names = ["Parent"] if len(parents) == 1 else ["First parent", "Second parent"]
+        self._legend: list[tuple[str, Colour]] = [
+            *((f"from the {name.lower()}", colour) for name, colour in zip(names, PARENT_COLOURS, strict=False)),
+            ("mutated", palette.ORANGE),
+        ]
+        self._parents = [
+            (f"{name}: score {score:.3f}", TreePicture(policy, dict.fromkeys(range(policy.nodes), colour)))
+            for name, (policy, score), colour in zip(names, parents, PARENT_COLOURS, strict=False)
+        ]
+        tints = {
+            node: palette.ORANGE if source == NEW else PARENT_COLOURS[source] for node, source in enumerate(sources)
+        }
+        self._child = f"Child: score {child[1]:.3f}", TreePicture(child[0], tints)
+
+    def draw(self, canvas: Canvas, box: Box) -> None:
+        upper, lower = box.rows((box.height - GAP) / 2)
+        places = upper.columns((upper.width - GAP) / 2) if len(self._parents) == 2 else [upper]
+        for place, (title, picture) in zip(places, self._parents, strict=True):
+            picture.draw(canvas, draw_card(canvas, place, title))
+        self._child[1].draw(canvas, draw_card(canvas, lower, self._child[0], self._legend))

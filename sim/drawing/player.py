@@ -1,0 +1,176 @@
+"""Plays a recording: the room, the tree, what is sensed, and a timeline."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from robot.motion import End
+from robot.tree import Branch
+from sim.drawing import palette
+from sim.drawing.axes import Series, clock
+from sim.drawing.canvas import Box, Canvas, Point, Spot
+from sim.drawing.recording import Recording
+from sim.drawing.saving import Frame
+from sim.drawing.senses import SensesPicture
+from sim.drawing.stage import Stage, stage_legend
+from sim.drawing.trees import TreePicture, policy_picture, policy_title
+from sim.drawing.widgets import Control, draw_card, draw_chart, draw_frame
+
+SLOWEST, FASTEST = 0.25, 1024.0
+USUAL_PLAY_S = 60
+CHART_POINTS = 120
+
+
+class Player:
+    drawing_share = 1.0
+
+    def __init__(self, recording: Recording, title: str, ending: str = "") -> None:
+        self.closed = self.paused = self.large_tree = False
+        self.speed = min(16.0, 2.0 ** max(0, round(math.log2(max(recording.duration_s, 1) / USUAL_PLAY_S))))
+        self.more_controls: Sequence[Control] = ()
+        self._stage: Stage | None = None
+        self.load(recording, title, ending)
+
+    def load(self, recording: Recording, title: str, ending: str = "") -> None:
+        """Start on this recording. `ending` says how it ends."""
+        self.recording, self.title, self.ending, self.time_s = recording, title, ending, 0.0
+        self._picture, self._senses = policy_picture(recording.policy), SensesPicture(recording.policy)
+
+    @property
+    def at_end(self) -> bool:
+        return self.time_s >= self.recording.duration_s
+
+    def advance(self, elapsed_s: float) -> None:
+        if not self.paused:
+            self.seek(self.time_s + elapsed_s * self.speed)
+
+    def seek(self, time_s: float) -> None:
+        self.time_s = min(max(0.0, time_s), self.recording.duration_s)
+
+    def step(self, direction: int) -> None:
+        """Pause at the next decision, or the one before."""
+        times_s = self.recording.decisions_s
+        place = np.searchsorted(times_s, self.time_s, "right" if direction > 0 else "left") - (direction < 0)
+        self.paused = True
+        self.seek(float(times_s[np.clip(place, 0, len(times_s) - 1)]))
+
+    def _toggle_pause(self) -> None:
+        self.paused = not (self.paused or self.at_end)
+        if self.at_end:
+            self.seek(0)
+
+    def _change_speed(self, factor: float) -> None:
+        self.speed = min(FASTEST, max(SLOWEST, self.speed * factor))
+
+    def _controls(self) -> list[Control]:
+        return [
+            Control("space", "Pause", self._toggle_pause, self.paused),
+            Control("left", "Back", partial(self.step, -1)),
+            Control("right", "Step", partial(self.step, 1)),
+            Control("-", "Slower", partial(self._change_speed, 0.5)),
+            Control("+", "Faster", partial(self._change_speed, 2)),
+            Control("home", "Start", partial(self.seek, 0)),
+            Control("end", "End", partial(self.seek, math.inf)),
+            Control("t", "Large tree", lambda: setattr(self, "large_tree", not self.large_tree), self.large_tree),
+            *self.more_controls,
+            Control("escape", "Close", lambda: setattr(self, "closed", True)),
+        ]
+
+    def frames(self, count: int) -> list[Frame]:
+        """The whole run, in so many frames."""
+
+        def draw_at(time_s: float, canvas: Canvas) -> None:
+            self.seek(time_s)
+            self.draw(canvas)
+
+        first_s = float(self.recording.decisions_s[0])
+        return [partial(draw_at, time_s) for time_s in np.linspace(first_s, self.recording.duration_s, count).tolist()]
+
+    def status(self) -> str:
+        recording = self.recording
+        covered = recording.coverage(np.array([self.time_s]))[0]
+        what = "of the dirt" if recording.backdrop.by_cells else "of the floor"
+        parts = [
+            f"step {recording.legs[recording.leg_at(self.time_s)].step:,}",
+            f"bumps {np.searchsorted(recording.bumps[:, 0], self.time_s, 'right'):,}",
+            f"{covered:.1%} {what}" if recording.backdrop.known else f"{covered:.1f} m² swept",
+        ]
+        return "   ·   ".join(parts)
+
+    def draw(self, canvas: Canvas) -> None:
+        body, timeline = draw_frame(canvas, self.title, self.status(), self._controls()).rows(-20, 8)
+        self._draw_timeline(canvas, timeline)
+        if self.large_tree:
+            side, tree = body.columns(body.width * 0.26)
+            room, senses = side.rows(-170)
+        else:
+            width_m, height_m = self.recording.backdrop.size_m
+            fitting = (body.height - 42) * width_m / height_m + 20
+            room, side = body.columns(min(max(fitting, body.width * 0.42), body.width * 0.56))
+            tree, lower = side.rows(-max(140, side.height * 0.27))
+            senses, chart = lower.columns(150 if self.recording.policy.world == "grid" else lower.width * 0.55)
+            self._draw_coverage(canvas, lower if self.recording.policy.tape else chart)
+        self.draw_room(canvas, room, "Room" if self.recording.backdrop.known else "Unknown room")
+        self.draw_policy(canvas, tree, policy_title(self.recording.policy))
+        self._draw_senses(canvas, senses)
+
+    def draw_room(self, canvas: Canvas, box: Box, title: str) -> None:
+        inner = draw_card(canvas, box, title, stage_legend(self.recording))
+        if not self._stage or self._stage.made_for != (canvas, inner) or self._stage.recording is not self.recording:
+            self._stage = Stage(canvas, inner, self.recording)
+        self._stage.draw(canvas, self.time_s)
+
+    def draw_policy(self, canvas: Canvas, box: Box, title: str) -> None:
+        picture, caption = draw_card(canvas, box, title).rows(-14, 6)
+        leg = self.recording.legs[self.recording.leg_at(self.time_s)]
+        if self.at_end and self.ending:
+            words = self.ending
+        elif leg.leaf < 0:
+            words = "The guard has taken over from the tree." if leg.step else "Reading the senses."
+        else:
+            words = f"Turn {leg.motion.turn_cdeg / 100:.0f}°, drive {leg.motion.distance_mm / 1000:.2f} m"
+            words += f", curving {leg.motion.curve_cdeg_per_m / 100:.0f}°/m" * bool(leg.motion.curve_cdeg_per_m)
+            if leg.outcome.end:
+                words += f": {End(leg.outcome.end).name.lower().replace('_', ' ')}"
+        canvas.text(words, (caption.left, caption.centre[1]), 13, most=caption.width)
+        self._picture.draw(canvas, picture, leg.leaf)
+
+    def _draw_senses(self, canvas: Canvas, box: Box) -> None:
+        if isinstance(self._picture, TreePicture):
+            number, outline = self.recording.leg_at(self.time_s), self._picture.outline
+            way = (outline.subtrees[node] for node in outline.way_to(self.recording.legs[number].leaf))
+            values = self.recording.senses[number] if number < len(self.recording.senses) else {}
+            asked = [node.sense for node in way if type(node) is Branch]
+            self._senses.draw(canvas, draw_card(canvas, box, "Sensed"), values, asked)
+
+    def _draw_coverage(self, canvas: Canvas, box: Box) -> None:
+        recording, known = self.recording, self.recording.backdrop.known
+        times_s = np.minimum(np.linspace(0, recording.duration_s, CHART_POINTS), self.time_s)
+        unit, unit_s = ("minutes", 60) if recording.duration_s > 120 else ("seconds", 1)
+        draw_chart(
+            canvas,
+            box,
+            f"{'Cleaned' if known else 'm² swept'}, by {unit}",
+            [Series("", palette.GREEN, times_s / unit_s, recording.coverage(times_s))],
+            (0, recording.duration_s / unit_s),
+            1 if known else recording.coverage(np.array([math.inf]))[0],
+            "{:.0%}" if known else "{:g}",
+        )
+
+    def _draw_timeline(self, canvas: Canvas, box: Box) -> None:
+        duration_s, middle = self.recording.duration_s, box.centre[1]
+        speed = f"   {self.speed:g}\N{MULTIPLICATION SIGN}" * canvas.interactive
+        track, label = box.columns(-canvas.text_width(f"{clock(duration_s)} / {clock(duration_s)}{speed}", 14) - 8)
+        canvas.text(f"{clock(self.time_s)} / {clock(duration_s)}{speed}", (label.right - 2, middle), align=1)
+        rail = Box(track.left + 8, middle - 3, track.width - 16, 6)
+        played = rail._replace(width=rail.width * self.time_s / (duration_s or 1))
+        canvas.rectangle(rail, palette.RULE, radius=3)
+        canvas.rectangle(played, palette.BLUE, radius=3)
+        canvas.disc((played.right, middle), 8, palette.BLUE)
+
+        def drag(point: Point) -> None:
+            self.seek((point[0] - rail.left) / rail.width * duration_s)
+
+        canvas.spots.append(Spot(track.inset(-4), drag, drags=True))

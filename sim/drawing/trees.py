@@ -1,0 +1,141 @@
+"""Draws a tree or a tape, with the part in use lit up."""
+
+import textwrap
+from collections.abc import Mapping
+from itertools import accumulate
+
+from robot.policy import Policy
+from robot.tape import runs_of
+from sim.drawing import palette
+from sim.drawing.canvas import Box, Canvas, Point, width_em
+from sim.drawing.palette import Colour, paler
+from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Layout, Outline, ladder, top_down
+
+GREATEST_EM = 17
+COMFORTABLE_EM = 12.5
+LEAST_EM = 10  # smaller labels cannot be read
+WORDS_HEIGHT = 18
+ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "stay": "·"}
+CHIP = 62, 26
+
+
+class TreePicture:
+    """Labelled if the labels can be read. Otherwise the nodes are dots, and the way just taken is spelt out."""
+
+    def __init__(self, policy: Policy, tints: Mapping[int, Colour] | None = None, layout: Layout | None = None) -> None:
+        self.outline = Outline(policy.tree, policy.language)
+        self._tints = tints or {}
+        self._given = layout
+        self._made_for: tuple[float, Box] | None = None
+
+    def _arrange(self, canvas: Canvas, box: Box) -> None:
+        outline, self._made_for = self.outline, (canvas.scale, box)
+
+        def em_for(layout: Layout, room: Box = box) -> float:
+            return min(GREATEST_EM, (room.width - 2) / layout.width, (room.height - 2) / layout.height)
+
+        layouts = [self._given] if self._given else []
+        for details in (True, False) if len(outline.texts) < 300 and not layouts else ():
+            layouts += [top_down(outline, outline.labels(columns, details), width_em) for columns in (24, 12)]
+            layouts += [ladder(outline, outline.labels(60, details), width_em)]
+        best = max(layouts, key=lambda layout: min(em_for(layout), COMFORTABLE_EM), default=None)
+        self._words: Box | None = None
+        if best is None or em_for(best) < LEAST_EM:
+            best = top_down(outline, [[] for _ in outline.texts], width_em)
+            deepest = round((best.height + 0.9) / 1.9)
+            box, self._words = box.rows(-min(deepest * WORDS_HEIGHT, box.height * 0.5))
+        self._layout, self._em = best, em_for(best, box)
+        self._corner = box.centre[0] - best.width * self._em / 2, box.centre[1] - best.height * self._em / 2
+
+    def draw(self, canvas: Canvas, box: Box, leaf: int = -1) -> None:
+        if self._made_for != (canvas.scale, box):
+            self._arrange(canvas, box)
+        numbers = range(len(self.outline.texts))
+        canvas.keep(box, self, lambda: self._draw_nodes(canvas, list(numbers), lit=False))
+        way = self.outline.way_to(leaf)
+        self._draw_nodes(canvas, way, lit=True)
+        pointed = [n for n in numbers if self._box(n).inset(-2).holds(canvas.mouse)] if box.holds(canvas.mouse) else []
+        self._draw_words(canvas, self.outline.way_to(pointed[0]) if pointed else way)
+        if pointed:
+            self._draw_tip(canvas, box, self.outline.texts[pointed[0]])
+
+    def _at(self, point: Point) -> Point:
+        return self._corner[0] + point[0] * self._em, self._corner[1] + point[1] * self._em
+
+    def _box(self, number: int) -> Box:
+        node = self._layout.nodes[number]
+        return Box(*self._at(node[:2]), node.width * self._em, node.height * self._em)
+
+    def _draw_nodes(self, canvas: Canvas, numbers: list[int], lit: bool) -> None:
+        em, nodes = self._em, self._layout.nodes
+        size = int(em * canvas.scale) / canvas.scale  # fonts come in whole pixels, and must not round up
+        for number in numbers:
+            canvas.pipe(list(map(self._at, nodes[number].edge)), palette.ORANGE if lit else palette.FAINT, 1 + 2 * lit)
+        for number in numbers:
+            node, box, is_test = nodes[number], self._box(number), bool(self.outline.noes[number])
+            colour = self._tints.get(number, palette.MUTED if is_test or self._tints else palette.GREEN)
+            fill = paler(palette.LIT, 0.45 if is_test else 1) if lit else paler(colour, 0.1 if is_test else 0.16)
+            if not node.lines:
+                canvas.rectangle(box, palette.ORANGE if lit else colour, radius=0 if is_test else em / 2)
+                continue
+            canvas.rectangle(box, fill, palette.ORANGE if lit else paler(colour, 0.7), em * (0.25 if is_test else 0.8))
+            for row, line in enumerate(node.lines):
+                at = box.centre[0], box.top + (PADDING_EM / 2 + (row + 0.5) * LINE_EM) * em
+                canvas.text(line, at, size, palette.INK if lit or is_test or not row else palette.MUTED, align=0.5)
+            if number and not lit:
+                canvas.text(self.outline.answer(number), self._at(node.answer), size * 0.85, palette.MUTED, align=0.5)
+
+    def _draw_words(self, canvas: Canvas, way: list[int]) -> None:
+        if not (rest := self._words):
+            return
+        if not way and canvas.interactive:
+            canvas.text("Point at a node to read it.", (rest.left, rest.top + 9), 13, palette.MUTED, most=rest.width)
+        answers = [*map(self.outline.answer, way[1:]), "→"]
+        lines = [(answer, self.outline.texts[number]) for number, answer in zip(way, answers, strict=False)]
+        if len(lines) > (room := max(2, int(rest.height // WORDS_HEIGHT + 0.01))):
+            lines = [("", f"{len(lines) - room + 1} tests, then"), *lines[1 - room :]]
+        for answer, text in lines:
+            row, rest = rest.rows(WORDS_HEIGHT, 0)
+            canvas.text(answer, (row.left + 28, row.centre[1]), 13, palette.ORANGE, align=1, bold=True)
+            canvas.text(text, (row.left + 36, row.centre[1]), 13, most=row.width - 36)
+
+    def _draw_tip(self, canvas: Canvas, box: Box, text: str) -> None:
+        lines = textwrap.wrap(text, 36)
+        width, height = max(canvas.text_width(line, 13) for line in lines) + 16, len(lines) * WORDS_HEIGHT + 8
+        left = max(box.left, min(canvas.mouse[0] + 10, box.right - width))
+        tip = Box(left, min(canvas.mouse[1] + 16, box.bottom - height), width, height)
+        canvas.rectangle(tip, palette.INK, radius=5)
+        for row, line in enumerate(lines):
+            canvas.text(line, (tip.left + 8, tip.top + 4 + (row + 0.5) * WORDS_HEIGHT), 13, palette.CARD)
+
+
+class TapePicture:
+    """A chip for each run of equal moves. A long tape turns its pages to keep the lit chip in view."""
+
+    def __init__(self, policy: Policy) -> None:
+        self._runs = runs_of(policy.tape or ())
+        self._ends = list(accumulate(count for _, count in self._runs))
+
+    def draw(self, canvas: Canvas, box: Box, leaf: int = -1) -> None:
+        columns, rows = max(1, int(box.width // CHIP[0])), max(1, int(box.height // CHIP[1]))
+        lit = sum(end <= leaf for end in self._ends) if leaf >= 0 else -1
+        per_page = columns * rows - (len(self._runs) > columns * rows > 1)
+        first = max(0, lit) // per_page * per_page
+        labels = [f"{ARROWS[move]} {count}" for move, count in self._runs[first : first + per_page]]
+        for place, label in enumerate(labels + ["…"] * (first + per_page < len(self._runs))):
+            row, column = divmod(place, columns)
+            chip = Box(box.left + column * CHIP[0], box.top + row * CHIP[1], *CHIP).inset(2)
+            if first + place == lit:
+                canvas.rectangle(chip, palette.LIT, palette.ORANGE, 6)
+            else:
+                canvas.rectangle(chip, paler(palette.GREEN, 0.16 if first + place > lit else 0.04), palette.RULE, 6)
+            canvas.text(label, chip.centre, 13, align=0.5)
+
+
+def policy_picture(policy: Policy) -> TreePicture | TapePicture:
+    return TapePicture(policy) if policy.tape else TreePicture(policy)
+
+
+def policy_title(policy: Policy) -> str:
+    plural = "s" * (policy.nodes != 1)
+    return f"Tape of {policy.nodes:,} move{plural}" if policy.tape else f"Tree of {policy.nodes:,} node{plural}"
