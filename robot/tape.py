@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from robot.controller import Finish
-from robot.grid.controller import HEADINGS_CDEG
-from robot.grid.language import MOVES
+from robot.grid.language import HEADINGS_CDEG, MOVES
 from robot.motion import End, Motion, Outcome, Pose, shortest_turn_cdeg
 from robot.policy import Policy
 
@@ -58,7 +57,7 @@ class TapeController:
         # Turns and distances make up for earlier overshoot, so that it does not add up along the tape.
         distance_mm = round(self._asked_moves[self._move] * self._cell_mm) - self._driven_mm[self._move]
         distance_mm = min(max(0, distance_mm), round(2 * count * self._cell_mm))
-        return Motion(shortest_turn_cdeg(HEADINGS_CDEG[self._move] - self._heading_cdeg), distance_mm)
+        return Motion(shortest_turn_cdeg(HEADINGS_CDEG[MOVES[self._move]] - self._heading_cdeg), distance_mm)
 
 
 def _legs(tape: Sequence[str], most_moves: int) -> Iterator[tuple[int, str, int]]:

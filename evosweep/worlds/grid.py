@@ -53,10 +53,14 @@ class GridTraining:
             rooms, self.generations = 100, 100
         else:
             genes = UsefulGridGenes(settings.blind)
-            self.search = DefaultSearch(genes, settings.population or 400, settings.default, *own)
             # An empty room has a perfect tree, which is soon found. Other layouts repay a longer search.
             is_empty = not (source.maps or source.kind.furniture or source.kind.walls)
-            rooms, self.generations = (8, 30) if is_empty and source.kind.dirt != "clumped" else (32, 60)
+            population, rooms, self.generations = (
+                (400, 8, 25) if is_empty and source.kind.dirt != "clumped" else (400, 32, 60)
+            )
+            if settings.blind:  # the guard finds the way, which leaves a tree less to learn
+                population, self.generations = 150, 30
+            self.search = DefaultSearch(genes, settings.population or population, settings.default, *own)
         self._scorer = GridScorer(self._world, settings.rooms or rooms, settings.threads, operators)
         self.scorer: Scorer = self._scorer
         self._world.coverage(["stay"], 0, 1, 1)  # compile now, not on the training's clock

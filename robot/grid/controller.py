@@ -4,13 +4,15 @@ import numpy as np
 
 from robot.controller import Finish
 from robot.grid import memory
-from robot.grid.language import FULL_DIRT, LOOKS, MOVES, OWN_CELL, SENSE_NAMES
+from robot.grid.language import FULL_DIRT, HEADINGS_CDEG, LOOKS, MOVES, OWN_CELL, SENSE_NAMES
 from robot.grid.room import MAX_SIDE_CELLS
 from robot.motion import End, Motion, Outcome, Pose, shortest_turn_cdeg
 from robot.policy import Policy
 from robot.tree import flatten, preorder, walk
 
-HEADINGS_CDEG = {"right": 0, "up": 9_000, "left": 18_000, "down": 27_000}
+STAY = MOVES["stay"]
+# Among real furniture the way out of a pocket may lie along neither axis, so a robot that is penned in turns its grid.
+SKEW_CDEG = 3_400
 
 
 class GridController:
@@ -25,6 +27,7 @@ class GridController:
         self._tree = flatten(policy.tree, SENSE_NAMES)
         self._values = np.zeros(len(LOOKS))
         self._heading_cdeg = 0
+        self._move = STAY
         self._memory = memory.new_memory(MAX_SIDE_CELLS + 2)
         memory.start(self._memory)
 
@@ -38,16 +41,19 @@ class GridController:
         self.mid_step = self.steps > 0 and bumped and not self.mid_step and outcome.distance_mm > 0
         if self.mid_step:
             return Motion(distance_mm=-outcome.distance_mm)
-        if self.steps and not memory.record_move(self._memory, *MOVES[self._nodes[self.leaf]], bumped, self._blind):
-            return Finish("tree_loops", cut_short=False)
+        if self.steps and not memory.record_move(self._memory, *self._move, bumped, self._blind):
+            return Finish("stuck", cut_short=True) if self._blind else Finish("tree_loops", cut_short=False)
         if self._blind:
+            self._heading_cdeg += SKEW_CDEG * memory.is_penned_in(self._memory)
             self._values[:] = [memory.unmet(self._memory, dx, dy) for dx, dy in LOOKS]
         else:
             self._values[:] = [min(level, FULL_DIRT) / FULL_DIRT for level in outcome.dirt]
         self._values[OWN_CELL] = 0.0
-        self.leaf = walk(self._tree, self._values)
         self.steps += 1
-        move = self._nodes[self.leaf]
-        if move == "stay":
+        self.leaf, self._move = -1, memory.guard_move(self._memory)
+        if self._move == STAY:
+            self.leaf = walk(self._tree, self._values)
+            self._move = MOVES[self._nodes[self.leaf]]
+        if self._move == STAY:
             return Motion()
-        return Motion(shortest_turn_cdeg(HEADINGS_CDEG[move] - self._heading_cdeg), self._cell_mm)
+        return Motion(shortest_turn_cdeg(HEADINGS_CDEG[self._move] - self._heading_cdeg), self._cell_mm)

@@ -13,6 +13,7 @@ EXACTLY_CLEAN = 1e-9
 MOVES = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "stay": (0, 0)}
 MOVE_NAMES = tuple(MOVES)
 MOVE_STEPS = tuple(MOVES.values())
+HEADINGS_CDEG = {(1, 0): 0, (0, -1): 9_000, (-1, 0): 18_000, (0, 1): 27_000}
 LOOKS = tuple((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
 SENSE_NAMES = tuple(f"dirt:{dx},{dy}" for dx, dy in LOOKS)
 OWN_CELL = LOOKS.index((0, 0))

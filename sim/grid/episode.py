@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot.grid.language import FULL_DIRT, LOOKS, MOVES, SENSE_NAMES
-from robot.grid.memory import GridMemory, new_memory, record_move, start, unmet
+from robot.grid.memory import GridMemory, guard_move, new_memory, record_move, start, unmet
 from robot.shared import shared
 from robot.tree import Branch, FlatTree, Tree, descend, flatten, preorder
 from sim.grid.room import WALL, Room
@@ -37,14 +37,18 @@ def play(
     collected = int(cells[here])
     cells[here] = 0
     for step in range(steps):
-        node = 0
-        while True:
+        dx, dy = guard_move(memory)
+        if not (dx or dy):
+            node = 0
+            while tree.highs[node]:
+                dx, dy = LOOKS[tree.senses[node]]
+                if blind:
+                    node = descend(tree, node, 1.0 if unmet(memory, dx, dy) else 0.0)
+                else:
+                    level = int(cells[here + dy * width + dx])
+                    node = descend(tree, node, 0.0 if level == WALL else level / FULL_DIRT)
             dx, dy = LOOKS[tree.senses[node]]
-            level = int(cells[here + dy * width + dx])
-            if not tree.highs[node]:
-                break
-            dirt = 0.0 if level == WALL else level / FULL_DIRT
-            node = descend(tree, node, (1.0 if unmet(memory, dx, dy) else 0.0) if blind else dirt)
+        level = int(cells[here + dy * width + dx])
         if level != WALL:
             here += dy * width + dx
             collected += level
