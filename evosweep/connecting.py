@@ -39,7 +39,7 @@ def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Con
         emulator = Emulator(settings, realtime=True, policy=policy)
         link = VirtualLink(emulator.device)
     try:
-        chassis = make_driver(settings.chassis, link)
+        chassis = make_driver(settings.chassis, link, repeatable=emulator is not None)
         try:
             yield Connection(link, chassis, chassis.connect(), emulator)
         finally:

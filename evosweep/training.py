@@ -136,7 +136,7 @@ def train(
     if watch or save:
         from evosweep.studio.training import watch_training
 
-        result = watch_training(checked, operators, stop, save)
+        result = watch_training(checked, operators, stop, save, on_generation)
     else:
         result = Trainer(checked, operators).run(stop, on_generation)
     stop.pass_on()

@@ -10,9 +10,10 @@ from firmware_bridge.native.driver import NativeChassis
 ChassisKind = Literal["native", "roomba"]
 
 
-def make_driver(kind: ChassisKind, link: Link) -> Chassis:
+def make_driver(kind: ChassisKind, link: Link, repeatable: bool = False) -> Chassis:
+    """`repeatable` fixes the connection id, so that every run of an emulator in this process passes the same bytes."""
     if kind == "roomba":
         from firmware_bridge.roomba.driver import open_roomba
 
         return open_roomba(link)
-    return NativeChassis(link, connection=1 + secrets.randbelow(2**32 - 1))
+    return NativeChassis(link, connection=1 if repeatable else 1 + secrets.randbelow(2**32 - 1))

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
-pytest.register_assert_rewrite("tests.chassis_suite")
+pytest.register_assert_rewrite("tests.chassis_suite", "tests.firmware_bridge.native_suite")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 

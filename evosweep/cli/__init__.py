@@ -8,6 +8,7 @@ from evosweep.cli import bridge, demo, logs, policies, train, watch
 from evosweep.cli.common import report_error
 from evosweep.cli.firmware import firmware
 from evosweep.cli.map import show_map
+from evosweep.cli.schemas import schemas
 from robot.errors import EvosweepError
 
 OPTIONAL_LIBRARIES = ("matplotlib", "numba", "pygame", "scipy")
@@ -35,6 +36,7 @@ for command in (
     firmware,
     logs.replay,
     logs.validate,
+    schemas,
 ):
     app.command()(command)
 app.command("map")(show_map)

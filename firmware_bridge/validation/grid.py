@@ -24,7 +24,7 @@ def _cells_along(room: Room, points_m: NDArray[np.float64]) -> set[Cell]:
 def _predicted_cells(log: RunLog, room: Room) -> set[Cell]:
     """Where the policy should have been. If it gave up early, that is where it should have been in the whole run."""
     header = log.header
-    gave_up = log.end is not None and log.end.stop_reason == "tree_loops"
+    gave_up = log.end is not None and log.end.stop_reason in ("tree_loops", "stuck")
     if header.policy.world == "grid" and not (gave_up and header.max_s):
         steps = header.max_steps if gave_up and header.max_steps else log.steps
         return set(simulate(header.policy.tree, room, steps, header.blind).cells)

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmark
+
+demo: .venv/installed
+	$(BIN)/evosweep demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist worksteal
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/installed-dev
+	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(BIN)/python benchmarks/everything.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# Python compiles just the modules that are used, which is quicker than pip compiling them all.
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --no-compile --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+	touch $@ .venv/installed
