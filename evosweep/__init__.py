@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from evosweep.running import run
     from evosweep.sensing import check
     from evosweep.studio.watching import draw_policy, watch
-    from evosweep.studio.watching import draw_policy, watch
     from evosweep.training import train
     from evosweep.validating import validate
+    from firmware_bridge.arduino.export import write_firmware
     from firmware_bridge.logs.reading import read_log
     from firmware_bridge.ports import list_ports
     from robot.errors import ChassisError, EvosweepError, InputError, StorageError
@@ -29,14 +29,14 @@ _NAMES_BY_MODULE = {
     "evosweep.emulation": ["emulate"],
     "evosweep.evaluation": ["evaluate"],
     "evosweep.history": ["plot_histories", "read_history"],
+    "evosweep.mapping": ["MapSurvey", "survey_map"],
     "evosweep.replaying": ["replay"],
     "evosweep.running": ["run"],
-    "evosweep.mapping": ["MapSurvey", "survey_map"],
     "evosweep.sensing": ["check"],
-    "evosweep.studio.watching": ["draw_policy", "watch"],
     "evosweep.studio.watching": ["draw_policy", "watch"],
     "evosweep.training": ["train"],
     "evosweep.validating": ["validate"],
+    "firmware_bridge.arduino.export": ["write_firmware"],
     "firmware_bridge.logs.reading": ["read_log"],
     "firmware_bridge.ports": ["list_ports"],
     "robot.errors": ["ChassisError", "EvosweepError", "InputError", "StorageError"],
@@ -54,7 +54,6 @@ __all__ = [
     "check",
     "count_nodes",
     "draw_policy",
-    "draw_policy",
     "emulate",
     "evaluate",
     "list_ports",
@@ -68,7 +67,7 @@ __all__ = [
     "train",
     "validate",
     "watch",
-    "watch",
+    "write_firmware",
 ]
 
 
