@@ -1,9 +1,13 @@
 """A Roomba driver joined to the emulator on a virtual clock."""
 
+import math
+from dataclasses import replace
+
 from firmware_bridge.emulators.building import build_emulator
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.roomba.driver import open_roomba
 from firmware_bridge.roomba.waking import listen
+from robot.motion import Pose
 from robot.profile import read_profile
 from tests.chassis_suite import Rig, box_scene
 
@@ -16,3 +20,12 @@ def roomba_rig(faults=None, scene=None):
     robot, link = getattr(device, "device", device), VirtualLink(device)
     place, moving = (lambda: robot.body.pose[:2]), (lambda: robot.moving)
     return Rig(open_roomba(link), link, place, moving, lambda seconds: listen(link, seconds), has_watchdog=False), robot
+
+
+def stairs_scene(heading_deg=0.0):
+    """`box_scene`, with a drop from x = 0.5 m on."""
+    scene = box_scene()
+    cliff = scene.place.free.copy()
+    cliff[:, :31] = False
+    plan = replace(scene.place, free=scene.place.free & ~cliff, cliff=cliff)
+    return scene._replace(place=plan, start=Pose(0, 0, math.radians(heading_deg)))

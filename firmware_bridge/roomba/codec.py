@@ -102,9 +102,11 @@ START = bytes([Opcode.START])
 ENTER_SAFE = bytes([Opcode.SAFE])
 SEEK_DOCK = bytes([Opcode.DOCK])
 STOP_WHEELS = drive_direct(0, 0)
-BRUSHES_ON = bytes([Opcode.MOTORS, 0b111])
+# A 7 that a robot misses the opcode for resets it. So the brushes are not switched on with MOTORS and its three bits,
+# and the list of packets comes right behind START, which is all that a robot that is Off would hear first.
+BRUSHES_ON = bytes([Opcode.MOTORS_PWM, 127, 127, 127])
 BRUSHES_OFF = bytes([Opcode.MOTORS, 0])
-START_STREAM = bytes([Opcode.STREAM, len(SAMPLE_PACKETS), *SAMPLE_PACKETS, Opcode.RESUME_STREAM, 1])
+START_STREAM = START + bytes([Opcode.STREAM, len(SAMPLE_PACKETS), *SAMPLE_PACKETS, Opcode.RESUME_STREAM, 1])
 # Some of the 500 series lack the STOP opcode, and would stream on.
 SIGN_OFF = bytes([Opcode.RESUME_STREAM, 0, Opcode.STOP])
 # A robot waits for ever for the rest of a damaged command. Zeros complete it, and are no opcode themselves.
@@ -131,10 +133,6 @@ class StreamDecoder:
             pattern += re.escape(bytes([packet])) + b"." * struct.calcsize(PACKET_CODES[packet])
         self._frame = re.compile(pattern + b".", re.DOTALL)
         self._pending = b""
-
-    @property
-    def pending_bytes(self) -> int:
-        return len(self._pending)
 
     def feed(self, data: bytes) -> list[tuple[int, tuple[int, ...]]]:
         """For each sound frame, how many frames were lost just before it, and its values."""

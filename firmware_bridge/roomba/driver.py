@@ -11,7 +11,7 @@ from firmware_bridge.ports import SerialLink
 from firmware_bridge.roomba import codec
 from firmware_bridge.roomba.codec import ON_JACK, PASSIVE, SAFE, SPEED_STEP_MM_S, WHEEL_DROPS, Sample, StreamDecoder
 from firmware_bridge.roomba.guardian import Guardian
-from firmware_bridge.roomba.piloting import STILL, CorneredError, Pilot, Speeds, Steering
+from firmware_bridge.roomba.piloting import LEAVE_DOCK_BY_HAND, STILL, Pilot, Speeds, Steering
 from firmware_bridge.roomba.tracking import Tracker
 from firmware_bridge.roomba.waking import MODE_CHANGE_S, keep_awake, listen, wake
 from robot.errors import ChassisError
@@ -25,13 +25,12 @@ HALT_S = 2.0
 READING_EVERY_MS = 75
 BRUSHES_EVERY_MS = 500
 ASK_SAFE_EVERY_S = 0.1
-SAFE_REFUSED_MS = 1500
-ECHO_LATE_MS = 120
-ECHO_MISSING_MS = 2000
+MOST_SAFE_REQUESTS = 15
+UNECHOED_BEFORE_PADDING = 3  # drive commands in a row
+MOST_UNECHOED = 100
 
 _STOP = codec.PADDING + codec.STOP_WHEELS
 _REVIVAL = (_STOP, _STOP, _STOP, _STOP, codec.START, codec.START_STREAM)
-_LEAVE_DOCK_BY_HAND = "Lift it off the dock, set it on the floor, and start again"
 
 
 def open_roomba(link: Link) -> "RoombaChassis":
@@ -53,7 +52,8 @@ class RoombaChassis:
         self._recent_speeds: deque[Speeds] = deque([STILL], maxlen=8)
         self._revival = itertools.cycle(_REVIVAL)
         self._silent_s = self._asked_safe_s = self._revived_s = 0.0
-        self._reading_ms = self._brushes_ms = self._safe_ms = self._echoed_ms = 0  # when each last happened
+        self._reading_ms = self._brushes_ms = 0  # when each was last sent
+        self._safe_requests = self._unechoed = 0  # in a row
 
     @property
     def health(self) -> Counter[str]:
@@ -76,37 +76,18 @@ class RoombaChassis:
         self._link.set_wake_line(False)
         self._guardian = self._start_guardian() if self._start_guardian else None
         self._pilot, self._in_control = Pilot(tracker, profile), True
-        self._safe_ms = self._echoed_ms = tracker.time_ms
-        while tracker.mode != SAFE and not self._alarm():
-            self.poll()
-        if tracker.sample.chargers and not self._alarm():
-            self._leave_dock()
-        self._pilot = Pilot(tracker, profile)
-
-    def _leave_dock(self) -> None:
-        self._steer(self._pilot.leave_dock())
-        while not (outcomes := [news for news in self.poll() if isinstance(news, Outcome)]):
-            pass
-        if (outcomes[0].end or self._tracker.sample.chargers) and not self._alarm():
-            raise self._error(f"the robot could not back off its dock. {_LEAVE_DOCK_BY_HAND}", "will_not_undock")
-        self._tracker.left_mm = self._tracker.right_mm = 0.0  # the run starts here
 
     def begin(self, motion: Motion) -> None:
-        self._steer(self._pilot.perform(motion))
-
-    def _steer(self, steering: Steering) -> None:
-        self._steering, self._unsent = steering, True
+        self._steering, self._unsent = self._pilot.perform(motion), True
 
     def poll(self) -> list[Reading | Outcome]:
         news: list[Reading | Outcome] = []
         if self._unsent:  # not in `begin`, so that the wheels turn only while the caller is listening
             self._unsent = False
             self._advance(news)
-            if news:  # it could not even start; a sample must still pass, or no time would
-                self._receive(news)
-                return news
             self._command()
         if self._receive(news):
+            self._advance(news)
             self._command()
         elif self._silent_s > STALE_S:
             self._revive()
@@ -132,11 +113,13 @@ class RoombaChassis:
             fresh, self._silent_s = True, 0.0
             if tracker.time_ms - self._reading_ms >= READING_EVERY_MS:
                 news.append(self._reading())
-            if self._steering:
-                self._advance(news)
-        if self._guardian:
-            self._guardian.feed(moving=self._speeds != STILL)
+        if not fresh:
+            self._feed_guardian()
         return fresh
+
+    def _feed_guardian(self) -> None:
+        if self._guardian:
+            self._guardian.feed(moving=self._speeds != STILL or not self._tracker.at_rest)
 
     def _reading(self) -> Reading:
         tracker = self._tracker
@@ -155,57 +138,51 @@ class RoombaChassis:
         return End.WATCHDOG if self._guardian and self._guardian.tripped else self._tracker.alarm
 
     def _advance(self, news: list[Reading | Outcome]) -> None:
-        assert self._steering
+        if not self._steering:
+            return
         if not (end := self._alarm()):
             try:
                 self._speeds = next(self._steering)
                 return
             except StopIteration as finished:
                 end = End(finished.value)
-            except CorneredError:
-                raise self._error(
-                    "the robot sees a cliff or its dock, and cannot back away over ground that it knows. "
-                    "Move it to open floor (a black rug also looks like a cliff)",
-                    "cornered",
-                ) from None
+            except ChassisError as error:
+                raise self._error(str(error), error.reason) from None
         self._steering, self._speeds = None, STILL
         news.append(self._pilot.outcome(end))
 
     def _command(self) -> None:
-        tracker = self._tracker
+        self._feed_guardian()
         if not self._in_control:
-            keep_awake(self._link, tracker.time_ms)
+            keep_awake(self._link, self._tracker.time_ms)
         elif self._alarm():
             self._link.write(codec.STOP_WHEELS)
-        elif tracker.mode != SAFE:
+        elif self._tracker.mode != SAFE:
             self._ask_for_safe()
-        else:
-            self._safe_ms = tracker.time_ms
+        elif self._link.now_s() - self._asked_safe_s >= MODE_CHANGE_S:
             self._drive()
 
     def _ask_for_safe(self) -> None:
         tracker, now_s = self._tracker, self._link.now_s()
-        self._echoed_ms, self._brushes_ms = tracker.time_ms, -BRUSHES_EVERY_MS
-        if tracker.time_ms - self._safe_ms > SAFE_REFUSED_MS:
+        if now_s - self._asked_safe_s < ASK_SAFE_EVERY_S or tracker.sample.contacts & WHEEL_DROPS:
+            return
+        if self._safe_requests == MOST_SAFE_REQUESTS:
             if tracker.sample.chargers:
-                raise self._error(f"this robot refuses Safe mode on its dock. {_LEAVE_DOCK_BY_HAND}", "will_not_undock")
+                raise self._error(f"this robot refuses Safe mode on its dock. {LEAVE_DOCK_BY_HAND}", "will_not_undock")
             where = " at a cliff" if tracker.cliff else ""
             raise self._error(f"the robot refused Safe mode{where}. Set it on open, level floor", "safe_refused")
-        if now_s - self._asked_safe_s > ASK_SAFE_EVERY_S and not tracker.sample.contacts & WHEEL_DROPS:
-            self._asked_safe_s = now_s
-            self._counts["safe_requests"] += 1
-            self._link.write(_STOP + codec.ENTER_SAFE)
-            self._recent_speeds.append(STILL)
+        self._counts["safe_requests"] += 1
+        self._safe_requests += 1
+        self._asked_safe_s, self._brushes_ms = now_s, -BRUSHES_EVERY_MS
+        self._recent_speeds.append(STILL)
+        self._link.write(_STOP + codec.ENTER_SAFE)
 
     def _drive(self) -> None:
-        if self._link.now_s() - self._asked_safe_s < MODE_CHANGE_S:
-            return
         now_ms, command = self._tracker.time_ms, codec.drive_direct(*self._speeds)
-        if self._is_echoed():
-            self._echoed_ms = now_ms
-        elif now_ms - self._echoed_ms > ECHO_MISSING_MS:
+        self._safe_requests, self._unechoed = 0, 0 if self._is_echoed() else self._unechoed + 1
+        if self._unechoed > MOST_UNECHOED:
             raise self._error("the robot does not take its commands. Check the cable's transmit wire", "not_obeyed")
-        elif now_ms - self._echoed_ms > ECHO_LATE_MS:
+        if self._unechoed > UNECHOED_BEFORE_PADDING:
             self._counts["retries"] += 1
             command = codec.PADDING + command
         if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS:
@@ -230,7 +207,7 @@ class RoombaChassis:
             )
         if (now_s := self._link.now_s()) - self._revived_s >= MODE_CHANGE_S:
             self._counts["retries"] += 1
-            self._revived_s, self._safe_ms, self._echoed_ms = now_s, self._tracker.time_ms, self._tracker.time_ms
+            self._revived_s = now_s
             self._recent_speeds.append(STILL)
             self._link.write(next(self._revival))
 
@@ -248,7 +225,7 @@ class RoombaChassis:
     def _stop(self) -> bool:
         """Repeat the stop until the robot is Passive and at rest. Then leave it Off, where it sleeps and charges."""
         link, tracker = self._link, self._tracker
-        self._link.write(_STOP + codec.BRUSHES_OFF)
+        link.write(_STOP + codec.BRUSHES_OFF)
         if self._guardian and self._guardian.tripped:  # let it finish, or it would end the stream again
             self._guardian.close(robot_stopped=False)
             self._guardian = None
@@ -261,7 +238,7 @@ class RoombaChassis:
                 self._settle()
             link.write(codec.START_STREAM)
             confirmed = self._settle() >= 2 and tracker.mode == PASSIVE
-        for command in (codec.START, codec.SIGN_OFF, codec.SIGN_OFF):
+        for command in (codec.PADDING + codec.START, codec.SIGN_OFF, codec.SIGN_OFF):
             link.write(command)
             listen(link, MODE_CHANGE_S)
         link.set_wake_line(False)
@@ -272,6 +249,7 @@ class RoombaChassis:
         still, until_s = 0, self._link.now_s() + 2 * WAIT_S
         while self._link.now_s() < until_s:
             if self._receive([]):
+                self._feed_guardian()
                 still = still + 1 if self._tracker.still else 0
         return still
 

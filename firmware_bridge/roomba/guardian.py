@@ -35,10 +35,10 @@ class Guardian:
         self._descriptor = _shareable_descriptor(link)
         shared = [] if self._descriptor is None else [self._descriptor]
         commands = ",".join(command.hex() for command in _STOP_COMMANDS)
-        port = shared or [link.name, link.port.baudrate]
+        port = [str(self._descriptor)] if shared else [link.name, str(link.port.baudrate)]
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", guardian_process.__file__, commands, *map(str, port)],
+                [sys.executable, "-P", guardian_process.__file__, commands, *port],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,

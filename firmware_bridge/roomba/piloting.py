@@ -8,8 +8,9 @@ import math
 from collections.abc import Callable, Generator
 from typing import TypeAlias
 
-from firmware_bridge.roomba.codec import AXLE_MM, FRAME_S, SAFE, SPEED_STEP_MM_S, TOP_SPEED_MM_S
+from firmware_bridge.roomba.codec import AXLE_MM, FRAME_MS, SAFE, SPEED_STEP_MM_S, TOP_SPEED_MM_S
 from firmware_bridge.roomba.tracking import Tracker
+from robot.errors import ChassisError
 from robot.motion import RADIANS_PER_CDEG, End, Motion, Outcome
 from robot.profile import RobotProfile
 
@@ -20,17 +21,19 @@ STILL: Speeds = (0, 0)
 RETREAT_MM = 60
 BLIND_RETREAT_MM = 20  # the cliff sensors lie farther out than the wheels by more than this
 UNDOCK_MM = 250
+LEAVE_DOCK_BY_HAND = "Lift it off the dock, set it on the floor, and start again"
 
 _HALF_AXLE_MM = AXLE_MM / 2
 _MOST_ACCELERATION_MM_S2 = 2000
-_LAG_S = 0.02  # from a sample to the wheels' answer
+_LEAST_LAG_S, _MOST_LAG_S = 0.02, 0.3
 _STEERING_PER_S = 10.0
 _RETREAT_MM_S = 200
 _MOST_BLIND_RETREATS = 3
 _MOST_TRODDEN_MM = 300
 _TIGHTEST_RETREAT_MM = 250  # Safe mode lets a robot back away from a cliff only on a radius wider than its own
 _NEAR_ENOUGH_MM = 0.5
-_STALL_MS = 1000
+_LONGEST_TICK_S = 0.06  # samples that waited for a busy host are not time in which it steered
+_STALL_S = 1.0
 _STALL_MM = 3
 # Each is just above its step, so that it is the same step whether a robot rounds or truncates.
 _STEP_SPEEDS = [math.ceil(step * SPEED_STEP_MM_S) for step in range(int(TOP_SPEED_MM_S / SPEED_STEP_MM_S) + 1)]
@@ -44,10 +47,6 @@ def _no_obstacle() -> int:
     return End.DONE
 
 
-class CorneredError(Exception):
-    """A cliff is in sight, and no ground that is known to be safe is left behind."""
-
-
 class Pilot:
     def __init__(self, tracker: Tracker, profile: RobotProfile) -> None:
         self._tracker = tracker
@@ -58,9 +57,12 @@ class Pilot:
         self._acceleration_mm_s2 = min((profile.acceleration_m_s2 or math.inf) * 1000, _MOST_ACCELERATION_MM_S2)
         self._trodden_mm = 0.0  # how far back it can go in its own tracks
         self._trodden_bend = 0.0
+        self._lag_s = _LEAST_LAG_S  # from a sample to the wheels' answer, as learnt from overshoots
         self._blind_retreats = 0
         self._reported = self.odometry()
-        self._begin()
+        self._on_dock = tracker.sample.chargers > 0
+        self._began_ms = tracker.time_ms
+        self._driven_mm = self._spin_by_driven_mm2 = 0.0
 
     def odometry(self) -> tuple[int, int]:
         """The distance in mm and the heading in cdeg."""
@@ -72,13 +74,17 @@ class Pilot:
         left_mm, right_mm = self._tracker.left_mm, self._tracker.right_mm
         return (right_mm + left_mm) / 2, (right_mm - left_mm) / 2
 
-    def _begin(self) -> None:
-        self._began_ms = self._tracker.time_ms
-        self._driven_mm = self._spin_by_driven_mm2 = 0.0
-
     def perform(self, motion: Motion) -> Steering:
-        self._begin()
-        return self._perform(motion, *self._travel())
+        """Raises ChassisError, whose message lacks the port's name, if the robot has nowhere safe to go."""
+        tracker = self._tracker
+        self._began_ms = tracker.time_ms
+        if self._on_dock:
+            yield from self._leave_dock()
+        self._driven_mm = self._spin_by_driven_mm2 = 0.0
+        end = yield from self._turn_and_drive(motion, *self._travel())
+        while tracker.time_ms == self._began_ms or tracker.mode != SAFE:
+            yield STILL
+        return end
 
     def outcome(self, end: End) -> Outcome:
         """All that has happened since the last outcome."""
@@ -100,13 +106,11 @@ class Pilot:
             light_bumpers=tracker.sample.light_bumpers & 0b111111,
         )
 
-    def _perform(self, motion: Motion, forward_mm: float, spin_mm: float) -> Steering:
+    def _turn_and_drive(self, motion: Motion, forward_mm: float, spin_mm: float) -> Steering:
         turn_mm = motion.turn_cdeg / self._cdeg_per_spin_mm
         distance_mm = motion.distance_mm / self._distance_scale
         arc_mm = motion.curve_cdeg_per_m * motion.distance_mm / 1000 / self._cdeg_per_spin_mm
         end = End.DONE
-        if not (turn_mm or distance_mm):
-            yield STILL
         if turn_mm:
             end = yield from self._roll(0.0, turn_mm, self._speed_mm_s, self._drop_in_sight)
             if abs(self._travel()[1] - spin_mm) > BLIND_RETREAT_MM:
@@ -125,9 +129,13 @@ class Pilot:
             return (yield from self._retreat()) or end
         return end
 
-    def leave_dock(self) -> Steering:
+    def _leave_dock(self) -> Generator[Speeds, None, None]:
+        """The run starts from where this ends, facing away from the dock."""
         end = yield from self._roll(-UNDOCK_MM, 0.0, _RETREAT_MM_S, self._cliff_in_sight)
-        return end or (yield from self._roll(0.0, math.pi * _HALF_AXLE_MM, _RETREAT_MM_S, self._cliff_in_sight))
+        end = end or (yield from self._roll(0.0, math.pi * _HALF_AXLE_MM, _RETREAT_MM_S, self._drop_in_sight))
+        if end:
+            raise ChassisError(f"the robot could not back off its dock. {LEAVE_DOCK_BY_HAND}", "will_not_undock")
+        self._on_dock, self._reported = False, self.odometry()
 
     def _cliff_in_sight(self) -> int:
         return End.CLIFF if self._tracker.cliff else End.DONE
@@ -160,7 +168,11 @@ class Pilot:
                 back_mm, bend = BLIND_RETREAT_MM, 0.0
                 self._blind_retreats += 1
             else:
-                raise CorneredError
+                raise ChassisError(
+                    "the robot sees a cliff or its dock, and cannot back away over ground that it knows. "
+                    "Move it to open floor (a black rug also looks like a cliff)",
+                    "cornered",
+                )
             end = yield from self._roll(-back_mm, -back_mm * bend, _RETREAT_MM_S, _no_obstacle)
             if end or not (self._drop_in_sight() or tracker.sample.virtual_wall):
                 return end
@@ -181,23 +193,23 @@ class Pilot:
         )
         norm = right_share**2 + left_share**2
         began_right_mm, began_left_mm = tracker.right_mm + missed_mm, tracker.left_mm - missed_mm
-        speed_mm_s, headway_mm, headway_ms = 0.0, -math.inf, tracker.time_ms
+        speed_mm_s, headway_mm, stalled_s, steered_ms = 0.0, -math.inf, 0.0, tracker.time_ms - FRAME_MS
+        lag_mm_s = acceleration_mm_s2 * self._lag_s
         while not (end := obstacle()):
             right_mm, left_mm = tracker.right_mm - began_right_mm, tracker.left_mm - began_left_mm
             done_mm = (right_mm * right_share + left_mm * left_share) / norm
-            to_go_mm = length_mm - done_mm - speed_mm_s * _LAG_S
-            if to_go_mm < _NEAR_ENOUGH_MM:
+            if length_mm - done_mm < _NEAR_ENOUGH_MM + speed_mm_s * self._lag_s / 2:
                 break
+            tick_s, steered_ms = min((tracker.time_ms - steered_ms) / 1000, _LONGEST_TICK_S), tracker.time_ms
             if tracker.mode != SAFE:
-                speed_mm_s, headway_ms = 0.0, tracker.time_ms
+                speed_mm_s = 0.0
             elif done_mm > headway_mm + _STALL_MM:
-                headway_mm, headway_ms = done_mm, tracker.time_ms
-            elif tracker.time_ms - headway_ms > _STALL_MS:
+                headway_mm, stalled_s = done_mm, 0.0
+            elif (stalled_s := stalled_s + tick_s) > _STALL_S:
                 end = End.STALL
                 break
-            speed_mm_s = min(
-                speed_mm_s + acceleration_mm_s2 * FRAME_S, top_mm_s, math.sqrt(2 * acceleration_mm_s2 * to_go_mm)
-            )
+            stoppable_mm_s = math.sqrt(lag_mm_s**2 + 2 * acceleration_mm_s2 * (length_mm - done_mm)) - lag_mm_s
+            speed_mm_s = min(speed_mm_s + acceleration_mm_s2 * tick_s, top_mm_s, stoppable_mm_s)
             asked_mm_s = max(speed_mm_s, SPEED_STEP_MM_S)
             right_mm_s = asked_mm_s * right_share + _STEERING_PER_S * (done_mm * right_share - right_mm)
             left_mm_s = asked_mm_s * left_share + _STEERING_PER_S * (done_mm * left_share - left_mm)
@@ -209,6 +221,10 @@ class Pilot:
             yield from self._hold(STILL, forward_mm)
             if end <= End.BUMP_BOTH:
                 end = obstacle() or end
+        if not end and length_mm > RETREAT_MM:
+            right_mm, left_mm = tracker.right_mm - began_right_mm, tracker.left_mm - began_left_mm
+            overshoot_mm = (right_mm * right_share + left_mm * left_share) / norm - length_mm
+            self._lag_s = min(max(self._lag_s + overshoot_mm / top_mm_s / 2, _LEAST_LAG_S), _MOST_LAG_S)
         return End(end)
 
     def _hold(self, speeds: Speeds, forward_mm: float) -> Generator[Speeds, None, None]:

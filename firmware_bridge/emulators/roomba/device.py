@@ -147,9 +147,6 @@ class RoombaEmulator:
         body = self.body
         if self._behaviour:
             self._behave(self._behaviour)
-        elif self.mode == SAFE and (body.wheel_drops or (body.cliffs != NO_CLIFFS and self._heads_into_cliffs())):
-            self.cliffs_met += not body.wheel_drops
-            self._enter(PASSIVE)
         rolling = self._right_mm_s or self._left_mm_s or body.left_mm_s or body.right_mm_s
         if rolling or self.mode >= SAFE:
             self._worked_s, self._active_s = self._worked_s + FRAME_S, self._now_s
@@ -157,17 +154,20 @@ class RoombaEmulator:
                 self._strike(self._events.pop()[1])
         if rolling:
             self._roll()
+        if self.mode == SAFE and (body.wheel_drops or (body.cliffs != NO_CLIFFS and self._heads_into_cliffs())):
+            self.cliffs_met += not body.wheel_drops
+            self._enter(PASSIVE)
         if self._frames % SLOW_FRAMES == 0:
             self._tick_slowly()
         self._transmitter.tick(not self.asleep)
 
     def _roll(self) -> None:
         body, sensors = self.body, self.sensors
-        left_counts, right_counts, chargers = body.left_counts, body.right_counts, body.chargers
+        left_counts, right_counts, chargers = body.left_counts, body.right_counts, sensors.values[Packet.CHARGERS]
         body.step(self._right_mm_s, self._left_mm_s)
         sensors.add_travel(body.left_counts - left_counts, body.right_counts - right_counts)
         sensors.refresh()
-        if self.mode == SAFE and body.chargers > chargers:
+        if self.mode == SAFE and sensors.values[Packet.CHARGERS] > chargers:
             self._enter(PASSIVE)
         moved_m = math.hypot(body.x_m - self._latest_point[1], body.y_m - self._latest_point[2])
         if moved_m > _PATH_STEP_M or not (body.left_mm_s or body.right_mm_s or body.jammed):
@@ -227,7 +227,7 @@ class RoombaEmulator:
     def _stop_motors(self) -> None:
         self._behaviour, self.sensors.brushes = None, _NO_BRUSHES
         self._set_speeds(0, 0)
-        self.sensors.values[Packet.SPEED : Packet.LEFT_SPEED + 1] = 0, 0, 0, 0
+        self.sensors.values[Packet.SPEED : Packet.WHEEL_SPEEDS.stop] = 0, 0, 0, 0
 
     def _begin_cycle(self, cycle: Cycle | None) -> None:
         self._enter(PASSIVE)
@@ -266,7 +266,7 @@ class RoombaEmulator:
             self._set_speeds(speed_mm_s * scale * (1 + bend), speed_mm_s * scale * (1 - bend))
 
     def _drive_direct(self, data: bytes) -> None:
-        speeds = self.sensors.values[_ASKED_SPEEDS] = _TWO_WORDS.unpack(data)
+        speeds = self.sensors.values[Packet.WHEEL_SPEEDS] = _TWO_WORDS.unpack(data)
         self._set_speeds(*speeds)
 
     def _drive_by_pwm(self, data: bytes) -> None:
@@ -287,6 +287,3 @@ class RoombaEmulator:
         if data[0] in self._song_lengths_s and self._now_s >= self._song_ends_s:
             self._song_ends_s = self._now_s + self._song_lengths_s[data[0]]
             self.sensors.values[Packet.SONG], self.sensors.values[Packet.PLAYING] = data[0], 1
-
-
-_ASKED_SPEEDS = slice(Packet.RIGHT_SPEED, Packet.LEFT_SPEED + 1)

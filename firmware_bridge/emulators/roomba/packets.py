@@ -2,19 +2,18 @@
 
 import struct
 from collections.abc import Callable, Iterator
-from enum import IntEnum
 from functools import lru_cache
 from operator import itemgetter
 
 from firmware_bridge.roomba.codec import FRAME_HEADER, PACKET_CODES
 
 
-class Packet(IntEnum):
-    """The id of a packet, or of the first of a row of them."""
+class Packet:
+    """The id of each packet, or a slice for a row of them. Not an enum, whose members are slow to look up."""
 
     CONTACTS = 7
     WALL = 8
-    CLIFFS = 9
+    CLIFFS = slice(9, 13)
     VIRTUAL_WALL = 13
     OVERCURRENTS = 14
     DIRT = 15
@@ -29,7 +28,7 @@ class Packet(IntEnum):
     CHARGE = 25
     CAPACITY = 26
     WALL_SIGNAL = 27
-    CLIFF_SIGNALS = 28
+    CLIFF_SIGNALS = slice(28, 32)
     CHARGERS = 34
     MODE = 35
     SONG = 36
@@ -37,13 +36,12 @@ class Packet(IntEnum):
     STREAMED = 38
     SPEED = 39
     RADIUS = 40
-    RIGHT_SPEED = 41
-    LEFT_SPEED = 42
+    WHEEL_SPEEDS = slice(41, 43)
     LEFT_COUNTS = 43
     RIGHT_COUNTS = 44
     LIGHT_BUMPERS = 45
-    LIGHT_SIGNALS = 46
-    MOTOR_CURRENTS = 54
+    LIGHT_SIGNALS = slice(46, 52)
+    MOTOR_CURRENTS = slice(54, 58)
     STASIS = 58
 
 
@@ -106,13 +104,13 @@ class Layout:
     """The bytes of a query's reply, or of a stream's frame without its checksum."""
 
     def __init__(self, packets: bytes, streamed: bool) -> None:
-        self.members = {member for packet in packets for member in _members(packet)}
         places, codes = [], ""
         for packet in packets:
             places += [256 + packet] * streamed + list(_members(packet))
             codes += "B" * streamed + "".join(PACKET_CODES.get(member, "H") for member in _members(packet))
         if streamed:
             places, codes = [256 + FRAME_HEADER, 256 + struct.calcsize(">" + codes) % 256, *places], "BB" + codes
+        self.cleared = [packet for packet in (Packet.DISTANCE, Packet.ANGLE) if packet in places]  # by being read
         # Two spare bytes keep the picked values a tuple, however few they are.
         self._pick, self._struct = itemgetter(*places, 0, 0), struct.Struct(">" + codes + "BB")
 

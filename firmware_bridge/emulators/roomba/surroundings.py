@@ -15,8 +15,8 @@ class Surroundings:
     def __init__(self, plan: FloorPlan, reach_m: float) -> None:
         """`reach_m` is how far from its centre the robot can feel a cliff."""
         kinds = np.pad(np.select([plan.free, plan.cliff], [FLOOR, CLIFF], WALL), _RIM_PIXELS, constant_values=WALL)
-        self._kinds = kinds.astype(np.uint8).tobytes()
-        self._rows, self._columns = kinds.shape
+        self._kinds: bytes = kinds.astype(np.uint8).tobytes()
+        self._rows, self._columns = map(int, kinds.shape)
         self._pixel_m = plan.pixel_m
         self._west_m, self._south_m = (edge_m - _RIM_PIXELS * plan.pixel_m for edge_m in plan.origin_m)
         self._nearest_walls = ndimage.distance_transform_edt(kinds != WALL, return_distances=False, return_indices=True)

@@ -64,20 +64,17 @@ class Transmitter:
 
     def _frame(self, layout: Layout) -> bytes:
         values, random = self._sensors.values, self._random
-        mode = values[_MODE]
-        values[_MODE] += self._mode_offset
+        mode = values[Packet.MODE]
+        values[Packet.MODE] += self._mode_offset
         if self._wild_chance and random.random() < self._wild_chance:
             packet = random.choice(_WILD_PACKETS)
             true_value, values[packet] = values[packet], random.randrange(0x10000)
             frame, values[packet] = self._sensors.read(layout), true_value
         else:
             frame = self._sensors.read(layout)
-        values[_MODE] = mode
+        values[Packet.MODE] = mode
         frame += bytes([-sum(frame) % 256])
         if len(frame) > _LONG_FRAME_BYTES and mode == SAFE and random.random() < self._rates["long-frames"]:
             lost = random.randrange(len(frame))
             frame = frame[:lost] + frame[lost + 1 :]
         return frame[:_SLOT_BYTES]
-
-
-_MODE = Packet.MODE.value
