@@ -51,8 +51,10 @@ def _play_lockstep(forest: Any, bounds: Any, chosen: Any, rooms: Rooms, steps: i
     flat_rooms = rooms.cells.reshape(count, height * width)
     for number in chosen:
         nodes = slice(bounds[number], bounds[number + 1])
-        fill_tables(FlatTree(forest.senses[nodes], forest.thresholds[nodes], forest.highs[nodes]), width, tables)
-        play_rooms(tables, flat_rooms, rooms.starts, width, steps, cells, lanes, collected[number])
+        looks = fill_tables(
+            FlatTree(forest.senses[nodes], forest.thresholds[nodes], forest.highs[nodes]), width, tables
+        )
+        play_rooms(tables, flat_rooms, rooms.starts, looks, steps, cells, lanes, collected[number])
 
 
 @kernel

@@ -1,7 +1,8 @@
 """The fast path for a sighted tree: many rooms in lockstep, with no branch in the step.
 
 Each leaf is a bit. A table for each neighbour says which leaves its dirt level leaves possible, and the lowest bit
-that all eight leave is the leaf that the walk would reach. The rooms' steps do not wait on each other, so the
+that they all leave is the leaf that the walk would reach. A wall's entry rules nothing out, just like a clean cell's.
+The rooms' steps do not wait on each other, so the
 processor overlaps them. Tests hold this equal to `episode.play`.
 """
 
@@ -19,62 +20,77 @@ from sim.grid.room import WALL
 
 MAX_LEAVES = 64
 LANES = 32
-# A room ends once a stride collects nothing and returns to its cell. This length catches loops of 1, 2, 4 and 8 steps.
-STRIDE = 16
-TABLE_WORDS = 9 * 256 + MAX_LEAVES
-MOVES_AT = 9 * 256
-HERE, COLLECTED, ROOM, WAS_HERE, HAD_COLLECTED = (row * LANES for row in range(5))
-LANE_WORDS = 5 * LANES
+# A room ends once a stride collects nothing and returns to its cell. That catches loops of 1, 2, 4 and 8 steps.
+STRIDE = 8
+# The tables: one for each neighbour that the tree looks at, the offsets of those neighbours, and each leaf's move.
+LOOKS_AT, MOVES_AT = 8 * 256, 8 * 256 + 8
+TABLE_WORDS = MOVES_AT + MAX_LEAVES
+HERE, POSSIBLE, COLLECTED, ROOM, WAS_HERE, HAD_COLLECTED = (row * LANES for row in range(6))
+LANE_WORDS = 6 * LANES
 
 
 @shared
-def fill_tables(tree: FlatTree, width: int, tables: NDArray[np.uint64]) -> None:
+def fill_tables(tree: FlatTree, width: int, tables: NDArray[np.uint64]) -> int:
+    """For a tree with no dead branches. Returns how many neighbours it looks at."""
     for word in range(MOVES_AT):
-        tables[word] = ~unsigned(0)
-    leaves = 0
+        tables[word] = ~unsigned(0) if word < LOOKS_AT else unsigned(0)
+    leaves = looks = 0
     for node in range(len(tree.highs)):
-        look = tree.senses[node]
+        dx, dy = LOOKS[tree.senses[node]]
+        offset = unsigned(dy * width + dx)
         if not tree.highs[node]:
-            dx, dy = LOOKS[look]
-            tables[MOVES_AT + leaves] = unsigned(dy * width + dx)
+            tables[MOVES_AT + leaves] = offset
             leaves += 1
             continue
+        look = 0
+        while look < looks and tables[LOOKS_AT + look] != offset:
+            look += 1
+        tables[LOOKS_AT + look] = offset
+        looks = max(looks, look + 1)
         low_side = ((unsigned(1) << unsigned((tree.highs[node] - node) // 2)) - unsigned(1)) << unsigned(leaves)
         first_high = max(0, int(tree.thresholds[node] * FULL_DIRT) - 1)
         while first_high / FULL_DIRT < tree.thresholds[node]:
             first_high += 1
         for level in range(first_high, WALL):
             tables[unsigned(look * 256 + level)] &= ~low_side
-        tables[look * 256 + WALL] = tables[look * 256]
+    return looks
 
 
 @shared
-def _step(tables: Any, cells: Any, width: Any, lanes: Any, busy: int) -> None:
-    one, two = unsigned(1), unsigned(2)
+def _look(tables: Any, cells: Any, lanes: Any, busy: int, first: int) -> None:
+    """Narrow each lane's possible leaves by four neighbours."""
+    offset_a, offset_b = tables[LOOKS_AT + first], tables[LOOKS_AT + first + 1]
+    offset_c, offset_d = tables[LOOKS_AT + first + 2], tables[LOOKS_AT + first + 3]
     for lane in range(busy):
         here = lanes[unsigned(HERE + lane)]
-        above, below = here - width - one, here + width - one
-        possible = (
-            tables[cells[above]]
-            & tables[unsigned(256) + cells[above + one]]
-            & tables[unsigned(2 * 256) + cells[above + two]]
-            & tables[unsigned(3 * 256) + cells[here - one]]
-            & tables[unsigned(5 * 256) + cells[here + one]]
-            & tables[unsigned(6 * 256) + cells[below]]
-            & tables[unsigned(7 * 256) + cells[below + one]]
-            & tables[unsigned(8 * 256) + cells[below + two]]
+        lanes[unsigned(POSSIBLE + lane)] = (
+            (lanes[unsigned(POSSIBLE + lane)] if first else ~unsigned(0))
+            & tables[unsigned(first * 256) + cells[here + offset_a]]
+            & tables[unsigned(first * 256 + 256) + cells[here + offset_b]]
+            & tables[unsigned(first * 256 + 512) + cells[here + offset_c]]
+            & tables[unsigned(first * 256 + 768) + cells[here + offset_d]]
         )
-        there = here + tables[unsigned(MOVES_AT) + trailing_zeros(possible)]
-        level = unsigned(cells[there])
+
+
+@shared
+def _step(tables: Any, looks: int, cells: Any, lanes: Any, busy: int) -> None:
+    """In short passes, since a load may wait for every store before it whose address is not yet known."""
+    _look(tables, cells, lanes, busy, 0)
+    if looks > 4:
+        _look(tables, cells, lanes, busy, 4)
+    for lane in range(busy):
+        here = lanes[unsigned(HERE + lane)]
+        move = tables[unsigned(MOVES_AT) + trailing_zeros(lanes[unsigned(POSSIBLE + lane)])]
+        level = unsigned(cells[here + move])
         if_floor = unsigned((np.int64(level) - WALL) >> 63)
-        lanes[unsigned(HERE + lane)] = here + ((there - here) & if_floor)
+        lanes[unsigned(HERE + lane)] = here + (move & if_floor)
         lanes[unsigned(COLLECTED + lane)] += level & if_floor
     for lane in range(busy):
         cells[lanes[unsigned(HERE + lane)]] = 0
 
 
 @shared
-def play_rooms(tables: Any, rooms: Any, starts: Any, width: int, steps: int, cells: Any, lanes: Any, out: Any) -> None:
+def play_rooms(tables: Any, rooms: Any, starts: Any, looks: int, steps: int, cells: Any, lanes: Any, out: Any) -> None:
     """Put the dirt collected in each room in `out`. `cells` has space for LANES rooms."""
     room_count, size = rooms.shape
     for first in range(0, room_count, LANES):
@@ -90,7 +106,7 @@ def play_rooms(tables: Any, rooms: Any, starts: Any, width: int, steps: int, cel
             cells[here] = 0
         for done in range(0, steps, STRIDE):
             for _ in range(min(STRIDE, steps - done)):
-                _step(tables, cells, unsigned(width), lanes, busy)
+                _step(tables, looks, cells, lanes, busy)
             kept = 0
             for lane in range(busy):
                 here, collected, number = lanes[HERE + lane], lanes[COLLECTED + lane], lanes[ROOM + lane]
