@@ -89,8 +89,10 @@ def test_kinds_of_room_differ_as_named():
 
 def test_the_guard_ends_a_sighted_loop_and_frees_a_blind_one():
     room = RoomSource(RoomKind(), 0.25).room(0, 0, 0)
-    for blind in (False, True):
-        assert len(simulate("up", room, 1000, blind).cells) < 30
-        assert len(simulate("stay", room, 1000, blind).cells) < 10
+    for tree in ("up", "stay"):
+        assert len(simulate(tree, room, 1000, blind=False).cells) < 20
+        assert simulate(tree, room, 2000, blind=True).coverage == 1
     assert len(simulate(SPIRAL.tree, room, 2000, blind=False).cells) < 450
     assert len(simulate(SPIRAL.tree, room, 2000, blind=True).cells) == 2001
+    cupboard = RoomSource(RoomKind(width=1, height=2), 0.25).room(0, 0, 0)
+    assert len(simulate(SPIRAL.tree, cupboard, 2000, blind=True).cells) < 300

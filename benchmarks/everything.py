@@ -1,0 +1,214 @@
+"""Times every command and its Python call, at the usual size and at ten times that, with peak memory.
+
+    python benchmarks/everything.py [SECTION ...]
+
+The sections are peers, commands, threads, start and cluster. It needs Linux or macOS, the `bench` and `cluster` extras,
+and a machine that is doing nothing else.
+"""
+
+import json
+import os
+import select
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, chdir
+from pathlib import Path
+from random import Random
+
+import evosweep
+from ga.grid_genes import GridGenes
+from ga.trees import random_test
+
+COMMAND = [sys.executable, "-m", "evosweep"]
+# A child's peak memory starts from its parent's, so a small process in between does the measuring.
+MEASURER = """
+import os, subprocess, sys, time
+began_s = time.perf_counter()
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(status, time.perf_counter() - began_s, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+def time_command(*arguments):
+    """Seconds and peak megabytes."""
+    measured = subprocess.check_output([sys.executable, "-S", "-c", MEASURER, *COMMAND, *map(str, arguments)])
+    status, seconds, megabytes = map(float, measured.split())
+    assert status == 0, arguments
+    return seconds, megabytes
+
+
+def time_call(call):
+    began_s = time.perf_counter()
+    call()
+    return time.perf_counter() - began_s
+
+
+def peers():
+    from deap_peer import seconds_for_each_tree
+    from plain_loop import plain_loop_s
+
+    rows = [
+        (plain_loop_s(seed), *(evosweep.train(algorithm="classic", seed=seed, threads=n).train_s for n in (1, 2)))
+        for seed in range(1, 10)
+    ]
+    plain_s, one_s, two_s = map(statistics.median, zip(*rows, strict=True))
+    deap_s = seconds_for_each_tree(generations=4) * 100 * 100
+    print("| Classic task, median of seeds 1 to 9 | Seconds | Against the plain loop |\n|---|---|---|")
+    for name, seconds in (
+        ("DEAP (its rate over 5 generations, scaled to 10,000 trees)", deap_s),
+        ("Plain compiled loop", plain_s),
+        ("evosweep, one thread", one_s),
+        ("evosweep, two threads", two_s),
+    ):
+        print(f"| {name} | {seconds:.3g} | {plain_s / seconds:.3g}x |")
+
+
+def write_home(file, rooms_across):
+    """Rooms of 3 by 4 m in two rows, with a doorway in every inner wall."""
+    room = ["#####....###", *["#" + "." * 11] * 5, *["." * 12] * 4, *["#" + "." * 11] * 6]
+    rows = [f"#{(row * rooms_across)[1:]}#" for row in room * 2]
+    Path(file).write_text("\n".join(["cell_m: 0.25", "#" * len(rows[0]), *rows[1:], "#" * len(rows[0])]))
+    return file
+
+
+def write_tree(file, leaves):
+    random, genes = Random(0), GridGenes()
+    trees = [genes.leaf(random) for _ in range(leaves)]
+    while len(trees) > 1:
+        trees.append(random_test(genes, trees.pop(0), trees.pop(0), random))
+    evosweep.Policy(world="grid", tree=trees[0], blind=True).save(file)
+    return file
+
+
+def jobs(scale):
+    """The name of each job, its command, its arguments and its settings."""
+    home, tree = write_home(f"home{scale}.txt", 2 * scale), write_tree(f"tree{scale}.json", 32 * scale)
+    log = evosweep.run("champion", emulated=True, minutes=6 * scale, log=f"run{scale}.mcap").log
+    classic, floor = {"algorithm": "classic", "seed": 1}, {"world": "floor", "generations": 3}
+    return [
+        ("train, default: population 400", "train", [], {"population": 400 * scale}),
+        ("train, classic: population 100", "train", [], classic | {"population": 100 * scale}),
+        ("train, classic: 100 rooms", "train", [], classic | {"rooms": 100 * scale}),
+        (
+            "train, classic: 400 cells",
+            "train",
+            [],
+            classic | {"width": 20 if scale == 1 else 63, "height": 20 if scale == 1 else 63},
+        ),
+        ("train, blind: 8 rooms", "train", [], {"blind": True, "rooms": 8 * scale}),
+        ("train, floor: 3 generations of 40", "train", [], floor | {"population": 40 * scale}),
+        ("train, target: crowd 100", "train", [], {"world": "target", "population": 100 * scale, "generations": 30}),
+        ("evaluate, grid: 63 nodes", "evaluate", [tree], {}),
+        ("evaluate, floor: 24 episodes", "evaluate", ["champion"], {"episodes": 24 * scale}),
+        ("evaluate, floor: 48 m2 map", "evaluate", ["champion"], {"map": home}),
+        ("map: 48 m2", "map", [home], {}),
+        ("show --save: 63 nodes", "show", [tree], {"save": "tree.png"}),
+        ("watch --save: 48 m2 map", "watch", ["champion"], {"map": home, "save": "watch.png"}),
+        ("run --emulated: 6 minutes", "run", ["champion"], {"emulated": True, "minutes": 6 * scale}),
+        (
+            "run --emulated, Roomba: 3 minutes",
+            "run",
+            ["champion"],
+            {"emulated": True, "chassis": "roomba", "minutes": 3 * scale},
+        ),
+        ("replay --csv: 6 minutes", "replay", [log], {"csv": "legs.csv"}),
+        ("validate: 6 minutes", "validate", [log], {}),
+        ("validate --report: 6 minutes", "validate", [log], {"report": "report.html"}),
+    ]
+
+
+def measure_job(command, arguments, settings):
+    flags = [part for name, value in settings.items() for part in (f"--{name}", value) if part is not True]
+    calls = {"map": evosweep.survey_map, "show": lambda policy, save: evosweep.draw_policy(policy, save)}
+    call = calls.get(command) or getattr(evosweep, command)
+    return (*time_command(command, *arguments, *flags), time_call(lambda: call(*arguments, **settings)))
+
+
+def commands():
+    print(
+        "| Job, at the usual size | Command, s | at 10x | Python, s | at 10x | Peak MB | at 10x |\n" + "|---" * 7 + "|"
+    )
+    for (name, *usual), (_, *large) in zip(jobs(1), jobs(10), strict=True):
+        measure_job(*usual)  # compiles and imports
+        (command_s, megabytes, call_s), (large_command_s, large_megabytes, large_call_s) = (
+            measure_job(*job) for job in (usual, large)
+        )
+        times = " | ".join(f"{seconds:.2f}" for seconds in (command_s, large_command_s, call_s, large_call_s))
+        print(f"| {name} | {times} | {megabytes:.0f} | {large_megabytes:.0f} |", flush=True)
+    for arguments in (
+        ["--help"],
+        ["demo"],
+        ["ports"],
+        ["check", "--emulated"],
+        ["history", "policy.json", "--save", "h.png"],
+        ["firmware", "sketch"],
+        ["schemas", "schemas"],
+    ):
+        seconds, megabytes = time_command(*arguments)
+        print(f"| {' '.join(arguments[:1])} | {seconds:.2f} | | | | {megabytes:.0f} | |")
+
+
+def threads():
+    print("| At ten times the rooms | One thread, s | Two, s | Ratio |\n|---|---|---|---|")
+    for name, settings in (
+        ("grid, classic", {"algorithm": "classic", "rooms": 1000}),
+        ("floor", {"world": "floor", "rooms": 160, "generations": 2}),
+    ):
+        one_s, two_s = (min(evosweep.train(threads=count, **settings).train_s for _ in range(2)) for count in (1, 2))
+        print(f"| {name} | {one_s:.2f} | {two_s:.2f} | {one_s / two_s:.2f}x |")
+
+
+def start():
+    waits_s = []
+    for _ in range(5):
+        ours, theirs = os.openpty()
+        began_s = time.perf_counter()
+        with subprocess.Popen([*COMMAND, "run", "champion", "--port", os.ttyname(theirs)]) as process:
+            select.select([ours], [], [], 30)
+            waits_s.append(time.perf_counter() - began_s)
+            process.kill()
+    with evosweep.emulate(world="floor") as chassis:
+        _, megabytes = time_command("run", "champion", "--port", chassis.port)
+    print(
+        f"`run` sends its first byte after {statistics.median(waits_s):.2f} s, and a 30-minute run peaks at {megabytes:.0f} MB."
+    )
+
+
+def cluster():
+    from distributed import Client
+
+    local = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        "dask.json",
+    ]
+    worker = ["worker", *local, "--nthreads", "1", "--no-nanny"]
+    with ExitStack() as stack:
+        for arguments in (["scheduler", *local, "--port", "0"], worker, worker):
+            process = subprocess.Popen([sys.executable, "-m", "dask", *arguments], stderr=subprocess.DEVNULL)
+            stack.callback(process.kill)
+        with Client(scheduler_file="dask.json", set_as_default=False) as client:
+            client.wait_for_workers(2, 60)
+        address = json.loads(Path("dask.json").read_text())["address"]
+        evosweep.train(world="floor", generations=1, scheduler=address)  # the workers load the compiled code
+        there, here = (evosweep.train(world="floor", generations=20, threads=2, scheduler=at) for at in (address, None))
+    assert there.policy == here.policy
+    print(
+        f"Floor training: {here.train_s:.1f} s on two threads, {there.train_s:.1f} s on two workers: {here.train_s / there.train_s:.0%} of the speed."
+    )
+
+
+if __name__ == "__main__":
+    sections = {section.__name__: section for section in (peers, commands, threads, start, cluster)}
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        for name in sys.argv[1:] or sections:
+            sections[name]()
+            print()
