@@ -1,15 +1,17 @@
 """Fuzzes the native decoder, and the driver and emulator behind it.
 
 pip install atheris
-python tests/fuzz/fuzz_native.py -max_total_time=600 -timeout=10
+python tests/fuzz/fuzz_native.py -max_total_time=600 -timeout=10 -max_len=600 -len_control=0
 """
 
+import inspect
 import sys
 import zlib
 from contextlib import suppress
 
 from firmware_bridge.emulators.native import NativeEmulator
 from firmware_bridge.emulators.virtual import VirtualLink
+from firmware_bridge.native import codec
 from firmware_bridge.native.codec import MAX_FRAME_BYTES, PAYLOADS, VERSION, Decoder, Kind, encode, split_frames
 from firmware_bridge.native.driver import NativeChassis
 from robot.errors import ChassisError
@@ -102,6 +104,8 @@ def check(data):
 if __name__ == "__main__":
     import atheris
 
-    atheris.instrument_all()
+    for owner in (codec, Decoder, NativeChassis, NativeEmulator):
+        for _, function in inspect.getmembers(owner, inspect.isfunction):
+            atheris.instrument_func(function)
     atheris.Setup(sys.argv, check)
     atheris.Fuzz()

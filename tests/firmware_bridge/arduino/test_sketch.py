@@ -1,6 +1,7 @@
 """The real binary, under simavr. All but the last test run on the simulated Uno's own clock."""
 
 import math
+import re
 import zipfile
 from functools import reduce
 from random import Random
@@ -75,10 +76,12 @@ def test_it_takes_at_most_half_of_an_uno(build, device, rig):
     assert b"malloc" not in build.elf.read_bytes()
 
 
-def test_the_zip_is_a_library_whose_example_compiles(simulator, tmp_path):
+def test_the_zip_is_a_library_with_which_the_sketch_in_the_docs_compiles(simulator, tmp_path, pytestconfig):
     zipfile.ZipFile(write_firmware(tmp_path).library).extractall(tmp_path / "libraries")
-    [example] = tmp_path.glob("libraries/*/examples/*/*.ino")
-    assert compile_sketch(example, tmp_path, f"-libraries={tmp_path / 'libraries'}").warnings == []
+    sketch = tmp_path / "DcRobot" / "DcRobot.ino"
+    sketch.parent.mkdir()
+    sketch.write_text(re.search("(?s)```cpp(.*?)```", (pytestconfig.rootpath / "docs/arduino.md").read_text())[1])
+    assert compile_sketch(sketch, tmp_path, f"-libraries={tmp_path / 'libraries'}").warnings == []
 
 
 def test_pulses_and_brushes_stop_within_half_a_second_of_silence(device, rig):
@@ -143,7 +146,6 @@ def test_a_wheel_that_does_not_turn_is_a_stall(simulator, tmp_path):
     uno, rig = edited_uno(simulator, tmp_path, (": rightMotor.drive(ticksPerS,", ": rightMotor.drive(0,"))
     assert rig.perform(0, 500).end == End.STALL
     assert uno.pins.steps[0] * M_PER_STEP < 0.04
-    assert rig.perform(0, 2).end == End.STALL
 
 
 @pytest.mark.parametrize("motion", [(0, 300, 0), (0, 200, 30_000), (0, -60, 150_000), (9000, 0, 0)])

@@ -8,8 +8,8 @@ namespace {
 constexpr float kCdegPerRadian = 5729.578f;
 constexpr float kMostTicks = 1e9f;  // a longer arc is cut short, so that no count overflows
 constexpr float kLeastTicksPerS = 5;
-constexpr float kCatchUpPerS = 20;  // the follower's extra speed for each tick that it lags
-constexpr float kStalledLagMm = 30;
+constexpr float kCatchUpPerS = 20;  // for each tick of lag, the follower speeds up and the leader slows by this much
+constexpr float kSlackTicks = 2;    // lag that is only rounding
 constexpr uint16_t kStalledAfterMs = 1000;
 
 }  // namespace
@@ -65,14 +65,14 @@ Wheels::State Wheels::steer(uint16_t elapsedMs) {
     leastTicksLeft_ = ticksLeft;
     stuckMs_ = 0;
   }
-  if (stuckMs_ > kStalledAfterMs || fabs(lagTicks) > kStalledLagMm * config_.ticksPerMm) return State::Stalled;
+  if (stuckMs_ > kStalledAfterMs) return State::Stalled;
 
   const bool followerAlone = hasArrived(leader_);
   const float ticksPerS2 = config_.accelerationMmS2 * config_.ticksPerMm;
   const float brakingTicksPerS = sqrt(2 * ticksPerS2 * wheels_[followerAlone ? follower : leader_].ticksLeft);
   ticksPerS_ = fmin(fmin(ticksPerS_ + ticksPerS2 * 0.001f * elapsedMs, topTicksPerS_), brakingTicksPerS);
   const float keepingPace = ticksPerS_ * followerShare_ + kCatchUpPerS * lagTicks;
-  drive(leader_, ticksPerS_);
+  drive(leader_, fmax(ticksPerS_ - kCatchUpPerS * fmax(lagTicks - kSlackTicks, 0), 0));
   drive(follower, followerAlone ? ticksPerS_ : fmin(fmax(keepingPace, 0), 1.1f * ticksPerS_));
   return State::Rolling;
 }
