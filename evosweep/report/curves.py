@@ -31,6 +31,7 @@ class Band(NamedTuple):
 
 
 class Curves(NamedTuple):
+    span_s: float
     what: str  # the y axis
     own: list[Series]  # against seconds
     simulated: list[Series]
@@ -39,11 +40,13 @@ class Curves(NamedTuple):
 
 def coverage_over_time(evidence: Evidence, recording: Recording) -> Curves:
     log, scene = evidence.log, evidence.scene
-    times_s = np.linspace(0, log.duration_s, POINTS)
+    times_s = np.linspace(0, _span_s(evidence), POINTS)
     swept_m2 = np.interp(times_s, [0, *(leg.time_s for leg in log.legs)], [0, *log.swept_m2_by_leg])
     in_room = scene is not None and isinstance(scene.place, Room)
     if scene is None or log.damage or not log.steps or not (in_room or find_spec("numba")):
-        return Curves("Area swept (m²)", [Series("this run, by odometry", palette.BLUE, times_s, swept_m2)], [])
+        return Curves(
+            times_s[-1], "Area swept (m²)", [Series("this run, by odometry", palette.BLUE, times_s, swept_m2)], []
+        )
     placed, true = recording.backdrop.known, recording.truth is not None
     own = [Series("this run, true", palette.RED, times_s, recording.coverage(times_s))] if placed and true else []
     if in_room and placed:
@@ -57,7 +60,17 @@ def coverage_over_time(evidence: Evidence, recording: Recording) -> Curves:
 
     curves = coverage_curves(log, scene)
     band = Band("90% of simulated runs", curves.times_s, curves.low, curves.high)
-    return Curves("Floor swept", own, _simulated(curves.times_s, curves.mean, curves.baselines), band)
+    return Curves(times_s[-1], "Floor swept", own, _simulated(curves.times_s, curves.mean, curves.baselines), band)
+
+
+def _span_s(evidence: Evidence) -> float:
+    """A run that gave up early in a grid room is held against the whole run that it should have made."""
+    log, scene, header = evidence.log, evidence.scene, evidence.log.header
+    if not (scene and isinstance(scene.place, Room) and log.end and log.end.stop_reason in ("tree_loops", "stuck")):
+        return log.duration_s
+    controller = make_controller(header.policy, header.profile, header.blind, header.seed)
+    legs = drive(controller, GridBody(scene.place, header.profile), header.max_steps, header.max_s)
+    return max(log.duration_s, legs[-1].time_s)
 
 
 def _simulated(times_s: Table, predicted: Table, baselines: dict[str, Table]) -> list[Series]:
@@ -84,5 +97,9 @@ def _in_rooms(header: RunHeader, rooms: list[Room], times_s: Table, own: list[Se
     else:
         band = Band("90% of simulated runs", times_s, *np.percentile(table, (5, 95), axis=0))
     return Curves(
-        "Dirt collected" if exact else "Floor swept", own, _simulated(times_s, table.mean(0), baselines), band
+        times_s[-1],
+        "Dirt collected" if exact else "Floor swept",
+        own,
+        _simulated(times_s, table.mean(0), baselines),
+        band,
     )

@@ -89,9 +89,9 @@ def coverage_map(recording: Recording, dirt_hits_m: Table) -> Markup:
     return join([key, _svg("Coverage map", max(width, 160), height + 26, parts)])
 
 
-def coverage_chart(curves: Curves, duration_s: float) -> Markup:
+def coverage_chart(curves: Curves) -> Markup:
     left, top, width, height = CHART
-    series, band = [*curves.own, *curves.simulated], curves.band
+    series, band, duration_s = [*curves.own, *curves.simulated], curves.band, curves.span_s
     unit, unit_s = ("minutes", 60) if duration_s > 120 else ("seconds", 1)
     levels = ticks(0, min(max(np.max(line.ys) for line in series), 1 if band else np.inf), 5, 0.01)
 

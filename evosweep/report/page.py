@@ -88,7 +88,7 @@ def _verdict(name: str, result: Validation, evidence: Evidence | None) -> Markup
 
 def _pictures(evidence: Evidence) -> Iterator[Markup]:
     log, recording = evidence.log, recording_of(evidence)
-    hits_m = _dirt_hits_m(log, recording)
+    hits_m = dirt_hits_m(log, recording)
     if not recording.backdrop.known:
         unknown = "The room" if evidence.scene is None else "Where on the map the robot started"
         about = f"{unknown} is unknown, so this shows only where it drove. Its bumps trace the walls."
@@ -100,7 +100,7 @@ def _pictures(evidence: Evidence) -> Iterator[Markup]:
     about = "Dashed lines are simulated: this policy, and the two built-in baselines in its place."
     if not curves.band:
         about = "There is no prediction and there are no baselines, because the coverage checks were skipped."
-    yield _section("Coverage over time", _remark(about), coverage_chart(curves, log.duration_s))
+    yield _section("Coverage over time", _remark(about), coverage_chart(curves))
     policy = log.header.policy
     if policy.tape:
         yield _section(f"The tape: {policy.nodes:,} moves", tag("pre", policy.rules()))
@@ -108,7 +108,7 @@ def _pictures(evidence: Evidence) -> Iterator[Markup]:
         yield from _branches(log)
 
 
-def _dirt_hits_m(log: RunLog, recording: Recording) -> Table:
+def dirt_hits_m(log: RunLog, recording: Recording) -> Table:
     """Readings keep the chassis's clock, which runs on between motions, so they are placed by the distance driven."""
     distances_mm, hits = np.reshape([(reading.distance_mm, reading.dirt_hits) for reading in log.readings], (-1, 2)).T
     driven_mm, along_m = np.abs(np.diff(distances_mm)).cumsum(), travelled_m(recording.odometry)

@@ -154,6 +154,7 @@ class BreedingView:
 
     def __init__(self, training: PacedTraining) -> None:
         self.closed = self.paused = self.flat_out = False
+        self._frozen = False  # the robot too, and not only the breeding
         self.board = Board()
         self.child: int | None = None  # its rank in the generation, while a family is shown
         self._training = training
@@ -183,41 +184,46 @@ class BreedingView:
                 training.allow(math.inf if self.flat_out else latest.number)
         if result:
             board.show_champion(trainer, result, self._room)
-        if board.player:
+        if board.player and not self._frozen:
             board.player.advance(elapsed_s)
             self._shown_s += elapsed_s
             if latest and not self.paused and board.player.at_end and self._shown_s >= GENERATION_S:
                 training.allow(math.inf if self.flat_out else latest.number + 1)
 
     def _pace(self, paused: bool, flat_out: bool = False, more: int = 0) -> None:
-        self.paused, self.flat_out = paused, flat_out
+        self.paused, self.flat_out, self._frozen = paused, flat_out, False
         if not paused:
             self.child = None
         latest = self._training.latest
         self._training.allow(math.inf if flat_out else latest.number + more if latest else 0)
+
+    def _toggle_pause(self) -> None:
+        self._pace(not self.paused)
+        self._frozen = self.paused
 
     def _show_child(self, rank: int | None) -> None:
         self.child = rank
         self._pace(paused=True)
 
     def _start_again(self) -> None:
+        self._pace(paused=False)
         self._training.start_again(self._changes)
         self._changes, self._room = {}, 1
 
     def _run_again(self) -> None:
-        self._room += 1
+        self._room, self._frozen = self._room + bool(self._training.result), False
         if self.board.player:
             self.board.player.seek(0)
 
     def _controls(self) -> list[Control]:
         training, child = self._training, self.child
         pace = [
-            Control("space", "Pause", lambda: self._pace(not self.paused), self.paused),
             Control("right", "One generation", lambda: self._pace(True, more=1)),
             Control("f", "Flat out", lambda: self._pace(False, not self.flat_out), self.flat_out),
         ]
         again = Control("n", "New room" if training.result else "Run it again", self._run_again)
         return [
+            Control("space", "Pause", self._toggle_pause, self.paused),
             *([] if training.result else pace),
             Control(
                 "c", "Child and parents", lambda: self._show_child(0 if child is None else None), child is not None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from evosweep.studio.pacing import Snapshot, changed
+from evosweep.studio.pacing import Listener, Snapshot, changed
 from evosweep.training import Trainer, TrainResult
 from evosweep.worlds.target import TargetTraining
 from evosweep.worlds.target_crowd import Crowd
@@ -58,14 +58,14 @@ class CrowdView:
 
     drawing_share = 1.0
 
-    def __init__(self, trainer: Trainer) -> None:
+    def __init__(self, trainer: Trainer, on_generation: Listener) -> None:
         self.closed = self.paused = self.flat_out = False
         self.crowd = crowd_of(trainer)
         self.roaming = trainer.settings.target.goal is None
         self.tallies: list[Tally] = []
         self.chart_length = 50
         self.moves_per_s: float = USUAL_MOVES_PER_S
-        self._trainer = trainer
+        self._trainer, self._on_generation = trainer, on_generation
         self._limited = bool(trainer.settings.generations or trainer.settings.minutes)
         self._steered = False
         self._notice, self._notice_s = "", 0.0
@@ -79,7 +79,7 @@ class CrowdView:
     def _breed(self) -> None:
         evolution = self._trainer.evolution
         if not (self._done and evolution.history):
-            self._trainer.step()
+            self._on_generation(self._trainer.step())
         self.trial, self._best = self.crowd.course.play(self.crowd.search.tapes), int(self.crowd.search.scores.argmax())
         self._move = 0.0
 
@@ -156,7 +156,7 @@ class CrowdView:
 
     def finish(self, stop: StopRequest) -> TrainResult:
         """Run the generations that remain for the present target, unseen."""
-        return self._marked(self._trainer.run(stop))
+        return self._marked(self._trainer.run(stop, self._on_generation))
 
     def _toggle(self, name: str) -> Callable[[], None]:
         return lambda: setattr(self, name, not getattr(self, name))

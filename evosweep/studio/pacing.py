@@ -14,6 +14,8 @@ from ga.loop import Generation
 from ga.search import Candidate, Scores
 from robot.errors import EvosweepError
 
+Listener = Callable[[Generation], object]
+
 
 class Snapshot(NamedTuple):
     """A generation, which stays as it is while training goes on."""
@@ -53,12 +55,12 @@ class _ReplacedError(Exception):
 class PacedTraining:
     """One thread calls `work`, and alone touches the trainer. Any other may read the attributes and make requests."""
 
-    def __init__(self, trainer: Trainer, operators: Operators) -> None:
+    def __init__(self, trainer: Trainer, operators: Operators, on_generation: Listener) -> None:
         self.trainer = trainer
         self.latest: Snapshot | None = None
         self.result: TrainResult | None = None
         self.message = ""  # the answer to the latest request
-        self._operators = operators
+        self._operators, self._on_generation = operators, on_generation
         self._allowed: float = 0
         self._stop = StopRequest()
         self._requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
@@ -103,6 +105,7 @@ class PacedTraining:
             self.result = None
 
     def _after_generation(self, generation: Generation) -> None:
+        self._on_generation(generation)
         self.latest = Snapshot.of(self.trainer, self.latest)
         self._serve_while(lambda: generation.generation >= self._allowed and self.trainer.share_done < 1)
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from evosweep.settings import TrainSettings
 from evosweep.studio.breeding import BreedingView, breeding_frames
 from evosweep.studio.crowding import CrowdView, crowd_frames, crowd_of
-from evosweep.studio.pacing import PacedTraining, Snapshot
+from evosweep.studio.pacing import Listener, PacedTraining, Snapshot
 from evosweep.training import Trainer, TrainResult
 from evosweep.worlds.training import Operators
 from firmware_bridge.signals import StopRequest
@@ -19,17 +19,22 @@ FILMED_GENERATIONS = 7
 
 
 def watch_training(
-    settings: TrainSettings, operators: Operators, stop: StopRequest, save: StrPath | None = None
+    settings: TrainSettings,
+    operators: Operators,
+    stop: StopRequest,
+    save: StrPath | None = None,
+    on_generation: Listener | None = None,
 ) -> TrainResult:
     """With `save`, it opens no window. Raises InputError, StorageError or NoDisplayError."""
+    listener = on_generation or (lambda _: None)
     if save:
         check_picture_file(save, settings.maps)
-        return _film(Trainer(settings, operators), stop, save)
+        return _film(Trainer(settings, operators), stop, save, listener)
     with display():
         trainer = Trainer(settings, operators)
         if settings.world != "target":
-            return _watch_trees(PacedTraining(trainer, operators), stop)
-        view = CrowdView(trainer)
+            return _watch_trees(PacedTraining(trainer, operators, listener), stop)
+        view = CrowdView(trainer, listener)
         with stop:
             Window(view, "train").show(lambda: not stop.reason)
     return view.finish(stop)
@@ -45,13 +50,14 @@ def _watch_trees(training: PacedTraining, stop: StopRequest) -> TrainResult:
         return work.result()
 
 
-def _film(trainer: Trainer, stop: StopRequest, file: StrPath) -> TrainResult:
+def _film(trainer: Trainer, stop: StopRequest, file: StrPath, on_generation: Listener) -> TrainResult:
     """Most is learnt early, so the generations that are filmed lie ever further apart."""
     kept: list[Snapshot] = []
     tallies: list[Tally] = []
     is_crowd = trainer.settings.world == "target"
 
     def keep(generation: Generation) -> None:
+        on_generation(generation)
         if not kept or generation.generation >= 1.5 * kept[-1].number:
             kept.append(Snapshot.of(trainer))
         if is_crowd:

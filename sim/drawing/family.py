@@ -50,7 +50,7 @@ class FamilyPicture:
         sources = origins(child[0].tree, [policy.tree for policy, _ in parents])
         names = ["Parent"] if len(parents) == 1 else ["First parent", "Second parent"]
         self._legend: list[tuple[str, Colour]] = [
-            *((f"from the {name.lower()}", colour) for name, colour in zip(names, PARENT_COLOURS, strict=False)),
+            *((name.lower(), colour) for name, colour in zip(names, PARENT_COLOURS, strict=False)),
             ("mutated", palette.ORANGE),
         ]
         self._parents = [
@@ -63,8 +63,7 @@ class FamilyPicture:
         self._child = f"Child: score {child[1]:.3f}", TreePicture(child[0], tints)
 
     def draw(self, canvas: Canvas, box: Box) -> None:
-        upper, lower = box.rows((box.height - GAP) / 2)
-        places = upper.columns((upper.width - GAP) / 2) if len(self._parents) == 2 else [upper]
-        for place, (title, picture) in zip(places, self._parents, strict=True):
-            picture.draw(canvas, draw_card(canvas, place, title))
-        self._child[1].draw(canvas, draw_card(canvas, lower, self._child[0], self._legend))
+        width = (box.width - GAP * len(self._parents)) / (len(self._parents) + 1)
+        for member in [self._parents[0], self._child, *self._parents[1:]]:
+            (title, picture), (place, box) = member, box.columns(width)
+            picture.draw(canvas, draw_card(canvas, place, title, self._legend if member is self._child else ()))

@@ -103,7 +103,7 @@ class Player:
         body, timeline = draw_frame(canvas, self.title, self.status(), self._controls()).rows(-20, 8)
         self._draw_timeline(canvas, timeline)
         if self.large_tree:
-            side, tree = body.columns(body.width * 0.26)
+            side, tree = body.columns(body.width * 0.2)
             room, senses = side.rows(-170)
         else:
             width_m, height_m = self.recording.backdrop.size_m
@@ -135,7 +135,7 @@ class Player:
             if leg.outcome.end:
                 words += f": {End(leg.outcome.end).name.lower().replace('_', ' ')}"
         canvas.text(words, (caption.left, caption.centre[1]), 13, most=caption.width)
-        self._picture.draw(canvas, picture, leg.leaf)
+        self._picture.draw(canvas, picture, leg.leaf, self.large_tree)
 
     def _draw_senses(self, canvas: Canvas, box: Box) -> None:
         if isinstance(self._picture, TreePicture):

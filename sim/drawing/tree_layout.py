@@ -88,7 +88,7 @@ def _sizes(labels: list[Lines], measure: Measure) -> list[Point]:
 def top_down(outline: Outline, labels: list[Lines], measure: Measure) -> Layout:
     """The usual picture, with subtrees as close as their outlines allow. A node with no lines is a dot."""
     sizes, count = _sizes(labels, measure), len(labels)
-    gap, rise = (0.7, 2.4) if labels[0] else (0.35, 0.9)
+    gap, rise = (0.5, 2.1) if labels[0] else (0.35, 0.9)
     shifts = [0.0] * count  # of each node's centre from its parent's
     spans: dict[int, list[Point]] = {}  # of a subtree, how far it reaches left and right at each level
     for number in reversed(range(count)):

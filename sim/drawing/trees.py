@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Mapping
 from itertools import accumulate
 
+import numpy as np
+
 from robot.policy import Policy
 from robot.tape import runs_of
 from sim.drawing import palette
@@ -13,7 +15,9 @@ from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Layout, Outline, ladder
 
 GREATEST_EM = 17
 COMFORTABLE_EM = 12.5
-LEAST_EM = 10  # smaller labels cannot be read
+LEAST_EM = 9.5  # smaller labels cannot be read
+PANNED_EM = 11.5
+PAN_EASING = 0.15
 WORDS_HEIGHT = 18
 ARROWS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "stay": "·"}
 CHIP = 62, 26
@@ -26,34 +30,54 @@ class TreePicture:
         self.outline = Outline(policy.tree, policy.language)
         self._tints = tints or {}
         self._given = layout
-        self._made_for: tuple[float, Box] | None = None
+        self._made_for: tuple[float, Box, bool] | None = None
+        self._focus = np.array([0.5, 0.0])  # the part of a panned tree that is in view, as shares of its size
 
-    def _arrange(self, canvas: Canvas, box: Box) -> None:
-        outline, self._made_for = self.outline, (canvas.scale, box)
+    def _arrange(self, canvas: Canvas, box: Box, may_pan: bool) -> None:
+        outline, self._made_for = self.outline, (canvas.scale, box, may_pan)
 
         def em_for(layout: Layout, room: Box = box) -> float:
             return min(GREATEST_EM, (room.width - 2) / layout.width, (room.height - 2) / layout.height)
 
         layouts = [self._given] if self._given else []
         for details in (True, False) if len(outline.texts) < 300 and not layouts else ():
-            layouts += [top_down(outline, outline.labels(columns, details), width_em) for columns in (24, 12)]
+            layouts += [top_down(outline, outline.labels(columns, details), width_em) for columns in (24, 12, 9)]
             layouts += [ladder(outline, outline.labels(60, details), width_em)]
         best = max(layouts, key=lambda layout: min(em_for(layout), COMFORTABLE_EM), default=None)
         self._words: Box | None = None
-        if best is None or em_for(best) < LEAST_EM:
+        least_em = 0.0
+        if best and may_pan:
+            least_em = PANNED_EM
+        elif best is None or em_for(best) < LEAST_EM:
             best = top_down(outline, [[] for _ in outline.texts], width_em)
-            deepest = round((best.height + 0.9) / 1.9)
-            box, self._words = box.rows(-min(deepest * WORDS_HEIGHT, box.height * 0.5))
-        self._layout, self._em = best, em_for(best, box)
-        self._corner = box.centre[0] - best.width * self._em / 2, box.centre[1] - best.height * self._em / 2
+            if box.width > 1.2 * box.height:
+                box, self._words = box.columns(-min(box.width * 0.48, 320))
+            else:
+                box, self._words = box.rows(-box.height * 0.4)
+        self._layout, self._em = best, max(least_em, em_for(best, box))
+        self._room = box
 
-    def draw(self, canvas: Canvas, box: Box, leaf: int = -1) -> None:
-        if self._made_for != (canvas.scale, box):
-            self._arrange(canvas, box)
-        numbers = range(len(self.outline.texts))
-        canvas.keep(box, self, lambda: self._draw_nodes(canvas, list(numbers), lit=False))
-        way = self.outline.way_to(leaf)
-        self._draw_nodes(canvas, way, lit=True)
+    def _pan(self, canvas: Canvas, box: Box, way: list[int]) -> None:
+        spare = self._room[2:] - np.array([self._layout.width, self._layout.height]) * self._em
+        wanted = self._focus
+        if box.holds(canvas.mouse):
+            wanted = np.subtract(canvas.mouse, box[:2]) / box[2:] * 1.2 - 0.1
+        elif way:  # the leaf in the middle, and as much as can be of the way to it
+            left, top, width, height = np.multiply(self._layout.nodes[way[-1]][:4], self._em)
+            wanted = (left + (width - box.width) / 2, top + height + 30 - box.height) / np.maximum(-spare, 1)
+        self._focus += PAN_EASING * (wanted.clip(0, 1) - self._focus)
+        left, top = (self._room[:2] + spare * np.where(spare < 0, self._focus, 0.5)).round().tolist()
+        self._corner = left, top
+
+    def draw(self, canvas: Canvas, box: Box, leaf: int = -1, may_pan: bool = False) -> None:
+        """With `may_pan` it keeps its labels, and slides to follow the lit leaf or the pointer."""
+        if self._made_for != (canvas.scale, box, may_pan):
+            self._arrange(canvas, box, may_pan)
+        numbers, way = range(len(self.outline.texts)), self.outline.way_to(leaf)
+        self._pan(canvas, box, way)
+        with canvas.clipped(box):
+            canvas.keep(box, (self, self._corner), lambda: self._draw_nodes(canvas, list(numbers), lit=False))
+            self._draw_nodes(canvas, way, lit=True)
         pointed = [n for n in numbers if self._box(n).inset(-2).holds(canvas.mouse)] if box.holds(canvas.mouse) else []
         self._draw_words(canvas, self.outline.way_to(pointed[0]) if pointed else way)
         if pointed:
@@ -116,7 +140,7 @@ class TapePicture:
         self._runs = runs_of(policy.tape or ())
         self._ends = list(accumulate(count for _, count in self._runs))
 
-    def draw(self, canvas: Canvas, box: Box, leaf: int = -1) -> None:
+    def draw(self, canvas: Canvas, box: Box, leaf: int = -1, may_pan: bool = True) -> None:
         columns, rows = max(1, int(box.width // CHIP[0])), max(1, int(box.height // CHIP[1]))
         lit = sum(end <= leaf for end in self._ends) if leaf >= 0 else -1
         per_page = columns * rows - (len(self._runs) > columns * rows > 1)
