@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evosweep.calibrating import calibrate
     from evosweep.emulation import emulate
     from evosweep.evaluation import evaluate
     from evosweep.history import plot_histories, read_history
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 # Each name is imported when it is first used, so that a command loads only what it needs.
 _NAMES_BY_MODULE = {
+    "evosweep.calibrating": ["calibrate"],
     "evosweep.emulation": ["emulate"],
     "evosweep.evaluation": ["evaluate"],
     "evosweep.history": ["plot_histories", "read_history"],
@@ -51,6 +53,7 @@ __all__ = [
     "MapSurvey",
     "Policy",
     "StorageError",
+    "calibrate",
     "check",
     "count_nodes",
     "draw_policy",

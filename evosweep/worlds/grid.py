@@ -22,6 +22,7 @@ from sim.grid.batch import GridWorld
 from sim.grid.layouts import RoomSource
 
 FINALISTS = 50
+TIME_FOR_TURNS = 1.5  # times the steps
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,12 @@ class GridTraining:
             if settings.blind:  # the guard finds the way, which leaves a tree less to learn
                 population, self.generations = 150, 30
             self.search = DefaultSearch(genes, settings.population or population, settings.default, *own)
-        self._scorer = GridScorer(self._world, settings.rooms or rooms, settings.threads, operators)
+        trained_in = self._world
+        if settings.blind and settings.algorithm == "default":
+            # A blind tree is meant for a real chassis, where a turn takes as long as a move. Lanes beat zigzags there.
+            turn_steps = 90 / self._robot.turn_deg_s / (settings.cell_m / self._robot.speed_m_s)
+            trained_in = trained_in._replace(steps=round(trained_in.steps * TIME_FOR_TURNS), turn_steps=turn_steps)
+        self._scorer = GridScorer(trained_in, settings.rooms or rooms, settings.threads, operators)
         self.scorer: Scorer = self._scorer
         self._world.coverage(["stay"], 0, 1, 1)  # compile now, not on the training's clock
 

@@ -12,7 +12,7 @@ from robot.grid.language import GRID
 from robot.grid.memory import GridMemory, new_memory
 from robot.tree import FlatTree, Tree, prune
 from sim.compiling import kernel
-from sim.grid.episode import NO_TRAIL, flatten_grid_tree, play
+from sim.grid.episode import Rules, flatten_grid_tree, play
 from sim.grid.layouts import RoomSource, draw_room
 from sim.grid.lockstep import LANE_WORDS, LANES, MAX_LEAVES, TABLE_WORDS, fill_tables, play_rooms
 from sim.grid.room import WALL
@@ -59,9 +59,10 @@ def _play_lockstep(forest: Any, bounds: Any, chosen: Any, rooms: Rooms, steps: i
 
 @kernel
 def _play_singly(
-    forest: Any, bounds: Any, chosen: Any, rooms: Rooms, steps: int, blind: bool, memory: GridMemory, collected: Any
+    forest: Any, bounds: Any, chosen: Any, rooms: Rooms, rules: Rules, memory: GridMemory, collected: Any
 ) -> None:
     count, height, width = rooms.cells.shape
+    no_trail = np.empty(0, np.int64)
     cells, flat_rooms = np.empty(height * width, np.uint8), rooms.cells.reshape(count, height * width)
     for number in chosen:
         nodes = slice(bounds[number], bounds[number + 1])
@@ -69,9 +70,7 @@ def _play_singly(
         for room in range(count):
             for cell in range(len(cells)):
                 cells[cell] = flat_rooms[room, cell]
-            collected[number, room] = play(
-                tree, cells, width, rooms.starts[room], steps, blind, memory, NO_TRAIL.copy()
-            )
+            collected[number, room] = play(tree, cells, width, rooms.starts[room], rules, memory, no_trail)
 
 
 @lru_cache(maxsize=8192)
@@ -89,16 +88,16 @@ def draw_rooms(source: RoomSource, seed: int, generation: int, first: int, count
     return rooms
 
 
-def collect(trees: Sequence[Tree], rooms: Rooms, steps: int, blind: bool, threads: int | None) -> NDArray[np.int64]:
+def collect(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None) -> NDArray[np.int64]:
     """The dirt that each tree collects in each room. Trees that differ only in dead branches are played once."""
     numbers: dict[Tree, int] = {}
     rows = [numbers.setdefault(_live_tree(tree), len(numbers)) for tree in trees]
     flats = [_flat_tree(tree) for tree in numbers]
     forest = FlatTree(*map(np.concatenate, zip(*flats, strict=True)))
     bounds = np.cumsum([0] + [len(flat.highs) for flat in flats])
-    singly = np.diff(bounds) >= (0 if blind else 2 * MAX_LEAVES)
+    singly = np.diff(bounds) >= (0 if rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
     collected = np.empty((len(flats), len(rooms.starts)), np.int64)
-    work = collected.size * steps
+    work = collected.size * rules.steps
     threads = (threads or usable_cores()) if work > LEAST_STEPS_TO_SHARE else 1
     jobs = min(len(flats), max(threads, work // STEPS_PER_JOB))
 
@@ -106,10 +105,10 @@ def collect(trees: Sequence[Tree], rooms: Rooms, steps: int, blind: bool, thread
         chosen = np.arange(first, len(flats), jobs)
         slow = singly[chosen]
         if not slow.all():
-            _play_lockstep(forest, bounds, chosen[~slow], rooms, steps, collected)
+            _play_lockstep(forest, bounds, chosen[~slow], rooms, rules.steps, collected)
         if slow.any():
             memory = new_memory(max(rooms.cells.shape[1:]))
-            _play_singly(forest, bounds, chosen[slow], rooms, steps, blind, memory, collected)
+            _play_singly(forest, bounds, chosen[slow], rooms, rules, memory, collected)
 
     run_jobs(job, jobs, threads)
     return collected[rows]
@@ -120,6 +119,7 @@ class GridWorld(NamedTuple):
     steps: int
     blind: bool
     seed: int
+    turn_steps: float = 0.0
 
     def coverage(self, trees: Sequence[Tree], generation: int, count: int, threads: int | None) -> NDArray[np.float64]:
         """The share of the dirt that each tree collects in each of a generation's first `count` rooms."""
@@ -127,6 +127,6 @@ class GridWorld(NamedTuple):
         batch = max(1, BATCH_BYTES // self.source.bare_cells[0].size)
         for first in range(0, count, batch):
             rooms = draw_rooms(self.source, self.seed, generation, first, min(batch, count - first))
-            collected = collect(trees, rooms, self.steps, self.blind, threads)
+            collected = collect(trees, rooms, Rules(self.steps, self.blind, self.turn_steps), threads)
             np.divide(collected, rooms.dirt, out=shares[:, first : first + batch], where=rooms.dirt > 0)
         return shares

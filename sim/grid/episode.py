@@ -6,12 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot.grid.language import FULL_DIRT, LOOKS, MOVES, SENSE_NAMES
-from robot.grid.memory import GridMemory, guard_move, new_memory, record_move, start, unmet
+from robot.grid.memory import WAY, GridMemory, guard_move, new_memory, record_move, start, unmet
 from robot.shared import shared
 from robot.tree import Branch, FlatTree, Tree, descend, flatten, preorder
 from sim.grid.room import WALL, Room
 
-NO_TRAIL = np.zeros(0, np.int64)
+
+class Rules(NamedTuple):
+    steps: int
+    blind: bool
+    turn_steps: float = 0.0  # how many of the steps each quarter turn uses up
 
 
 def flatten_grid_tree(tree: Tree) -> FlatTree:
@@ -27,16 +31,20 @@ def play(
     cells: NDArray[np.uint8],
     width: int,
     here: int,
-    steps: int,
-    blind: bool,
+    rules: Rules,
     memory: GridMemory,
     trail: NDArray[np.int64],
 ) -> int:
     """Clean a flattened room in place, and return the dirt collected. `trail` takes the cell after each step."""
+    steps, blind, turn_steps = rules
     start(memory)
     collected = int(cells[here])
     cells[here] = 0
+    quarter_turns = 0
     for step in range(steps):
+        if step + quarter_turns * turn_steps >= steps:
+            break
+        way = memory.state[WAY]
         dx, dy = guard_move(memory)
         if not (dx or dy):
             node = 0
@@ -57,6 +65,7 @@ def play(
             trail[step] = here
         if not record_move(memory, dx, dy, level == WALL, blind):
             break
+        quarter_turns += (0, 1, 2, 1)[memory.state[WAY] - way & 3]
     return collected
 
 
@@ -76,7 +85,7 @@ def simulate(tree: Tree, room: Room, steps: int, blind: bool) -> Episode:
     here = room.start[1] * width + room.start[0]
     trail = np.zeros(steps, np.int64)
     memory = new_memory(max(room.cells.shape))
-    collected = play(flatten_grid_tree(tree), room.cells.flatten(), width, here, steps, blind, memory, trail)
+    collected = play(flatten_grid_tree(tree), room.cells.flatten(), width, here, Rules(steps, blind), memory, trail)
     return Episode(
         [(cell % width, cell // width) for cell in [here, *trail[trail > 0].tolist()]], dirt_share(collected, room)
     )
