@@ -45,7 +45,7 @@ class RunStart:
     header: RunHeader
     log: str
     profile_source: str
-    floor_m2: float | None  # known only for an emulator in this process
+    floor_m2: float | None  # known from a map, or an emulator in this process
 
 
 def default_limits(policy: Policy, steps: int | None, minutes: float | None) -> tuple[int | None, float | None]:
@@ -88,7 +88,11 @@ def _prepare(
         faults=settings.fault,
     )
     run = Run(chassis, link, header, stop, emulator.take_true_path if emulator else list, on_leg)
-    floor_m2 = emulator.scene.floor_m2(profile) if emulator else None
+    floor_m2 = None
+    if emulator or settings.maps:
+        from evosweep.scenes import make_scene
+
+        floor_m2 = (emulator.scene if emulator else make_scene(settings, "floor")).floor_m2(profile)
     return RunStart(run, header, settings.log or _new_log_name(), source, floor_m2)
 
 

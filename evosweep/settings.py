@@ -104,7 +104,7 @@ class RunSettings(EmulateSettings):
     def _check_chassis(self) -> Self:
         if self.emulated == bool(self.port):
             raise ValueError("give either --port (`evosweep ports` lists them) or --emulated")
-        only_emulated = {"world", "map", "drift", "fault", "truth", *RoomKind.model_fields}
+        only_emulated = {"world", "drift", "fault", "truth", *RoomKind.model_fields}
         for name in sorted(self.model_fields_set & only_emulated) if self.port else ():
             raise ValueError(f"--{name} describes an emulator. Give it to `emulate` or `validate`, or use --emulated")
         return self

@@ -79,7 +79,7 @@ class Trainer:
         return generation
 
     def run(self, stop: StopRequest, on_generation: Callable[[Generation], object] | None = None) -> TrainResult:
-        """A signal ends it after the present generation, with the best policy so far."""
+        """A signal ends it after the present generation, with the best policy so far. A second ends it at once."""
         with ExitStack() as stack:
             if self.settings.scheduler:
                 from evosweep.cluster import cluster_scorer
@@ -87,6 +87,7 @@ class Trainer:
                 self.evolution.scorer = stack.enter_context(
                     cluster_scorer(self.settings.scheduler, self.training.scorer)
                 )
+            stop.only_once = True
             with stop:
                 while self.share_done < 1 and not (stop.reason and self.evolution.history):
                     generation = self.step()

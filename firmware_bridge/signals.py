@@ -19,6 +19,7 @@ class StopRequest:
 
     def __init__(self) -> None:
         self.reason: str | None = None
+        self.only_once = False  # let a second signal end the process; never while a robot can move
         self._caught: int | None = None
         self._earlier_handlers: dict[int, Any] = {}
 
@@ -37,6 +38,8 @@ class StopRequest:
     def _catch(self, number: int, frame: FrameType | None) -> None:
         self._caught = self._caught or number
         self.request(REASONS[signal.Signals(number).name])
+        if self.only_once:
+            self.__exit__(None, None, None)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None

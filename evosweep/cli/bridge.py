@@ -98,7 +98,7 @@ def run(
     truth: flag.TruthOut = None,
     as_json: flag.Json = False,
 ) -> None:
-    """Run a policy on a chassis, and log it. The flags from --world on describe the emulator."""
+    """Run a policy on a chassis, and log it. The flags from --world on describe the emulator, but --map also suits a port."""
     flags = given(locals(), "policy", "watch")
     from evosweep.running import run_until_stopped
     from evosweep.settings import RunSettings
@@ -125,7 +125,7 @@ def run(
             tell(f"error: {result.message}")
         if not result.stop_confirmed:
             tell("The chassis did not confirm the stop. Check that it is standing still.")
-        report(as_json, result, _describe_run(result))
+        report(as_json, result, _describe_run(result, map if port else None))
     raise Exit(int(result.cut_short))
 
 
@@ -140,11 +140,11 @@ def _run_status(start: "RunStart") -> str:
     )
 
 
-def _describe_run(result: "RunResult") -> str:
+def _describe_run(result: "RunResult", map_file: str | None) -> str:
     return (
         f"{'Cut short' if result.cut_short else 'Finished'} ({result.stop_reason}) after {result.steps:,} steps and "
         f"{clock_text(result.duration_s)} of the robot's time. It swept {result.swept_m2:.1f} m2 by odometry.\n"
-        f"Next: evosweep validate {result.log}"
+        f"Next: evosweep validate {result.log}{f' --map {map_file}' if map_file else ''}"
     )
 
 
@@ -185,3 +185,5 @@ def emulate(
         kind = f" --chassis {chassis}" if chassis else ""
         tell(f"In another terminal: evosweep run POLICY --port {emulator.port}{kind}")
         emulator.serve(endpoint, lambda: not stop.reason, keep_path=False)
+        if not stop.reason:
+            tell("The emulator was unplugged.")
