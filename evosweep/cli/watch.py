@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from evosweep.cli import common as flag
-from evosweep.cli.common import clock_text, given, report
+from evosweep.cli.common import given, report
+from robot.clock import clock_text
 
 Save = Annotated[str | None, Option(metavar="FILE", help="Draw to a .png or .gif file, and open no window.")]
 Size = Annotated[str | None, Option(metavar="WxH", help="Of the window or picture, in pixels.")]
@@ -38,5 +39,7 @@ def watch(
 
     result = watching.watch(policy, **flags)
     took = f"{result.steps:,} steps and {clock_text(result.duration_s)} of the robot's time"
-    text = f"With seed {result.seed} it cleans {result.coverage:.1%} in {took}."
+    away_m = result.goal_distance_m
+    does = f"cleans {result.coverage:.1%}" if away_m is None else f"comes to {away_m:.2f} m from the target"
+    text = f"With seed {result.seed} it {does} in {took}."
     report(as_json, result, f"{text} Saved {save}" if save else text)

@@ -1,5 +1,6 @@
 """Coverage over time: the run's own, the prediction, and both baselines."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import NamedTuple
 
@@ -50,10 +51,10 @@ def coverage_over_time(evidence: Evidence, recording: Recording) -> Curves:
     placed, true = recording.backdrop.known, recording.truth is not None
     own = [Series("this run, true", palette.RED, times_s, recording.coverage(times_s))] if placed and true else []
     if in_room and placed:
-        own = own or [Series("this run, by odometry", palette.BLUE, times_s, recording.coverage(times_s))]
+        shares = replace(recording, truth=None).coverage(times_s)
     else:
         shares = (swept_m2 / scene.floor_m2(log.header.profile)).clip(max=1)
-        own.append(Series("this run, by odometry", palette.BLUE, times_s, shares))
+    own.append(Series("this run, by odometry", palette.BLUE, times_s, shares))
     if isinstance(scene.place, Room):
         return _in_rooms(log.header, evidence.examples[:EXAMPLE_ROOMS] or [scene.place], times_s, own)
     from firmware_bridge.validation.floor import coverage_curves

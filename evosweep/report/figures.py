@@ -11,18 +11,19 @@ from PIL import Image
 from evosweep.report.curves import Curves
 from evosweep.report.markup import Markup, css, join, legend, tag
 from sim.drawing import palette
-from sim.drawing.axes import round_step, ticks
+from sim.drawing.axes import round_step, ticks, time_unit
 from sim.drawing.backdrop import CLIFF, OUT_OF_REACH, Table
 from sim.drawing.palette import Colour, paler
 from sim.drawing.recording import Recording
-from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Outline, ladder, top_down
+from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Outline, page_layout
 
 SWEPT = paler(palette.GREEN, 0.14)
 MISSED = (250, 170, 90)
 MAP_SIDE = 800
 MOST_PATH_POINTS = 15_000
 CHART = 60, 10, 800, 300  # the left, top, width and height of its plot
-EM = 13
+EM = 15
+CHARACTER_EM = 0.58  # the reader's font is unknown, so this is generous
 WIDEST_TREE_EM = 76
 
 
@@ -92,7 +93,7 @@ def coverage_map(recording: Recording, dirt_hits_m: Table) -> Markup:
 def coverage_chart(curves: Curves) -> Markup:
     left, top, width, height = CHART
     series, band, duration_s = [*curves.own, *curves.simulated], curves.band, curves.span_s
-    unit, unit_s = ("minutes", 60) if duration_s > 120 else ("seconds", 1)
+    unit, unit_s = time_unit(duration_s)
     levels = ticks(0, min(max(np.max(line.ys) for line in series), 1 if band else np.inf), 5, 0.01)
 
     def at(times_s: ArrayLike, values: ArrayLike) -> Table:
@@ -113,7 +114,7 @@ def coverage_chart(curves: Curves) -> Markup:
         rim = np.vstack([at(band.times_s, band.low), at(band.times_s, band.high)[::-1]])
         parts.append(tag("polygon", points=_points(rim), fill=css(palette.GREEN), opacity="0.18"))
         entries.insert(len(curves.own) + 1, (band.label, paler(palette.GREEN, 0.18)))
-    parts += (_line(at(line.xs, line.ys), line.colour, 3) for line in curves.own)
+    parts += (_line(at(line.xs, line.ys), line.colour, 3) for line in reversed(curves.own))
     parts += (_line(at(line.xs, line.ys), line.colour, 2, stroke_dasharray="6 5") for line in curves.simulated)
     parts += (
         tag("text", f"The robot's time in {unit}", x=left + width / 2, y=top + height + 38, text_anchor="middle"),
@@ -125,15 +126,7 @@ def coverage_chart(curves: Curves) -> Markup:
 def tree_figure(outline: Outline, visits: Sequence[int]) -> Markup:
     """An edge is as thick as its share of the decisions, and what never ran is pale."""
 
-    def measure(text: str) -> float:
-        return 0.58 * len(text)
-
-    def labels(columns: int) -> list[list[str]]:
-        return outline.labels(columns, details=False)
-
-    layout = top_down(outline, labels(22), measure)
-    if layout.width > WIDEST_TREE_EM:
-        layout = ladder(outline, labels(60), measure)
+    layout = page_layout(outline, lambda text: CHARACTER_EM * len(text), WIDEST_TREE_EM, details=False)
     edges: list[Markup] = []
     boxes = []
     for number, node in enumerate(layout.nodes):

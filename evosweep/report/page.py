@@ -13,9 +13,9 @@ from evosweep.report.markup import Markup, join, table, tag
 from evosweep.studio.recordings import log_ending, recording_of, travelled_m
 from evosweep.validating import Evidence, Validation
 from firmware_bridge.logs.reading import RunLog
+from robot.clock import clock_text
 from robot.errors import InputError
 from robot.files import StrPath, write_text
-from sim.drawing.axes import clock
 from sim.drawing.backdrop import Table
 from sim.drawing.recording import Recording, points_at
 from sim.drawing.tree_layout import Outline
@@ -69,7 +69,7 @@ def _verdict(name: str, result: Validation, evidence: Evidence | None) -> Markup
     figures = {label: f"{share:.1%}" for label, share in shares.items() if share is not None}
     if evidence:
         figures["swept, by odometry"] = f"{result.swept_m2:.1f} m²"
-        figures["of the robot's time"] = clock(evidence.log.duration_s)
+        figures["of the robot's time"] = clock_text(evidence.log.duration_s)
         figures["decisions differ"] = f"{result.mismatches:,} of {result.decisions:,}"
     return tag(
         "header",
@@ -172,6 +172,6 @@ def _run_facts(log: RunLog) -> Markup:
         "chassis": f"{header.chassis_name} ({header.chassis}) on {header.port}",
         "robot profile": header.profile.name,
         "driven": f"{log.distance_m:.1f} m in {log.steps:,} steps, with {log.bumps:,} bumps",
-        "end": f"{log_ending(log)} {log.end.message if log.end else ''}",
+        "outcome": f"{log_ending(log)} {log.end.message if log.end else ''}",
     }
     return _section("The run", table(rows.items()))

@@ -33,6 +33,7 @@ class Watched:
     steps: int
     duration_s: float
     coverage: float
+    goal_distance_m: float | None  # at the end of a tape
     saved: str | None
 
 
@@ -79,8 +80,10 @@ def watch(policy: Policy | StrPath, **settings: Any) -> Watched:
         return player
 
     recording = _present(make_player, checked).recording
-    coverage = float(recording.coverage(np.array([recording.duration_s]))[0])
-    return Watched(seed, recording.legs[-1].step, recording.duration_s, coverage, checked.save)
+    end_s = np.array([recording.duration_s])
+    coverage = float(recording.coverage(end_s)[0])
+    goal_distance_m = float(recording.goal_distance_m(end_s)[0]) if recording.goal else None
+    return Watched(seed, recording.legs[-1].step, recording.duration_s, coverage, goal_distance_m, checked.save)
 
 
 def log_player(log: RunLog, settings: ReplaySettings) -> Player:

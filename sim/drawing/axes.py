@@ -28,6 +28,6 @@ def ticks(low: float, high: float, most: int, least_step: float = 1e-3) -> list[
     return [number * step for number in range(first, max(first + 1, math.ceil(high / step - 1e-9)) + 1)]
 
 
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(int(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+def time_unit(duration_s: float) -> tuple[str, int]:
+    """The unit for an axis this long, and its seconds."""
+    return ("minutes", 60) if duration_s > 120 else ("seconds", 1)

@@ -1,15 +1,17 @@
 """Plays a recording: the room, the tree, what is sensed, and a timeline."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
+from robot.clock import clock_text
 from robot.motion import End
 from robot.tree import Branch
 from sim.drawing import palette
-from sim.drawing.axes import Series, clock
+from sim.drawing.axes import Series, time_unit
+from sim.drawing.backdrop import Table
 from sim.drawing.canvas import Box, Canvas, Point, Spot
 from sim.drawing.recording import Recording
 from sim.drawing.saving import Frame
@@ -34,7 +36,7 @@ class Player:
         self.load(recording, title, ending)
 
     def load(self, recording: Recording, title: str, ending: str = "") -> None:
-        """Start on this recording. `ending` says how it ends."""
+        """Start on this recording. `ending` says how it ends, and is empty while the run goes on."""
         self.recording, self.title, self.ending, self.time_s = recording, title, ending, 0.0
         self._picture, self._senses = policy_picture(recording.policy), SensesPicture(recording.policy)
 
@@ -57,9 +59,10 @@ class Player:
         self.seek(float(times_s[np.clip(place, 0, len(times_s) - 1)]))
 
     def _toggle_pause(self) -> None:
-        self.paused = not (self.paused or self.at_end)
-        if self.at_end:
-            self.seek(0)
+        if self.at_end and self.ending:
+            self.paused, self.time_s = False, 0.0
+        else:
+            self.paused = not self.paused
 
     def _change_speed(self, factor: float) -> None:
         self.speed = min(FASTEST, max(SLOWEST, self.speed * factor))
@@ -88,19 +91,27 @@ class Player:
         first_s = float(self.recording.decisions_s[0])
         return [partial(draw_at, time_s) for time_s in np.linspace(first_s, self.recording.duration_s, count).tolist()]
 
-    def status(self) -> str:
+    def _progress(self) -> tuple[Callable[[Table], Table], str, str, str]:
+        """What the run is judged by over time: the function, its name, and its form in the heading and on an axis."""
         recording = self.recording
-        covered = recording.coverage(np.array([self.time_s]))[0]
-        what = "of the dirt" if recording.backdrop.by_cells else "of the floor"
+        if recording.goal:
+            return recording.goal_distance_m, "Metres to the target", "{:.2f} m from the target", "{:g}"
+        if not recording.backdrop.known:
+            return recording.coverage, "m² swept", "{:.1f} m² swept", "{:g}"
+        what = "dirt" if recording.backdrop.by_cells else "floor"
+        return recording.coverage, "Cleaned", f"{{:.1%}} of the {what}", "{:.0%}"
+
+    def _status(self) -> str:
+        recording, (measure, _, form, _) = self.recording, self._progress()
         parts = [
             f"step {recording.legs[recording.leg_at(self.time_s)].step:,}",
             f"bumps {np.searchsorted(recording.bumps[:, 0], self.time_s, 'right'):,}",
-            f"{covered:.1%} {what}" if recording.backdrop.known else f"{covered:.1f} m² swept",
+            form.format(measure(np.array([self.time_s]))[0]),
         ]
         return "   ·   ".join(parts)
 
     def draw(self, canvas: Canvas) -> None:
-        body, timeline = draw_frame(canvas, self.title, self.status(), self._controls()).rows(-20, 8)
+        body, timeline = draw_frame(canvas, self.title, self._status(), self._controls()).rows(-20, 8)
         self._draw_timeline(canvas, timeline)
         if self.large_tree:
             side, tree = body.columns(body.width * 0.2)
@@ -108,10 +119,11 @@ class Player:
         else:
             width_m, height_m = self.recording.backdrop.size_m
             fitting = (body.height - 42) * width_m / height_m + 20
-            room, side = body.columns(min(max(fitting, body.width * 0.42), body.width * 0.56))
+            widest = 0.7 if self.recording.policy.tape else 0.58
+            room, side = body.columns(min(max(fitting, body.width * 0.42), body.width * widest))
             tree, lower = side.rows(-max(140, side.height * 0.27))
             senses, chart = lower.columns(150 if self.recording.policy.world == "grid" else lower.width * 0.55)
-            self._draw_coverage(canvas, lower if self.recording.policy.tape else chart)
+            self._draw_progress(canvas, lower if self.recording.policy.tape else chart)
         self.draw_room(canvas, room, "Room" if self.recording.backdrop.known else "Unknown room")
         self.draw_policy(canvas, tree, policy_title(self.recording.policy))
         self._draw_senses(canvas, senses)
@@ -145,25 +157,20 @@ class Player:
             asked = [node.sense for node in way if type(node) is Branch]
             self._senses.draw(canvas, draw_card(canvas, box, "Sensed"), values, asked)
 
-    def _draw_coverage(self, canvas: Canvas, box: Box) -> None:
-        recording, known = self.recording, self.recording.backdrop.known
-        times_s = np.minimum(np.linspace(0, recording.duration_s, CHART_POINTS), self.time_s)
-        unit, unit_s = ("minutes", 60) if recording.duration_s > 120 else ("seconds", 1)
-        draw_chart(
-            canvas,
-            box,
-            f"{'Cleaned' if known else 'm² swept'}, by {unit}",
-            [Series("", palette.GREEN, times_s / unit_s, recording.coverage(times_s))],
-            (0, recording.duration_s / unit_s),
-            1 if known else recording.coverage(np.array([math.inf]))[0],
-            "{:.0%}" if known else "{:g}",
-        )
+    def _draw_progress(self, canvas: Canvas, box: Box) -> None:
+        duration_s, (measure, name, _, form) = self.recording.duration_s, self._progress()
+        all_times_s, (unit, unit_s) = np.linspace(0, duration_s, CHART_POINTS), time_unit(duration_s)
+        times_s = np.minimum(all_times_s, self.time_s)
+        line = Series("", palette.GREEN, times_s / unit_s, measure(times_s))
+        top = max(1, round(measure(all_times_s).max(), 6))
+        draw_chart(canvas, box, f"{name}, by {unit}", [line], (0, duration_s / unit_s), top, form)
 
     def _draw_timeline(self, canvas: Canvas, box: Box) -> None:
         duration_s, middle = self.recording.duration_s, box.centre[1]
         speed = f"   {self.speed:g}\N{MULTIPLICATION SIGN}" * canvas.interactive
-        track, label = box.columns(-canvas.text_width(f"{clock(duration_s)} / {clock(duration_s)}{speed}", 14) - 8)
-        canvas.text(f"{clock(self.time_s)} / {clock(duration_s)}{speed}", (label.right - 2, middle), align=1)
+        rest = f" / {clock_text(duration_s)}{speed}"
+        track, label = box.columns(-canvas.text_width(clock_text(duration_s) + rest, 14) - 8)
+        canvas.text(clock_text(self.time_s) + rest, (label.right - 2, middle), align=1)
         rail = Box(track.left + 8, middle - 3, track.width - 16, 6)
         played = rail._replace(width=rail.width * self.time_s / (duration_s or 1))
         canvas.rectangle(rail, palette.RULE, radius=3)

@@ -118,3 +118,7 @@ class Recording:
         """The share of the dirt or floor cleaned by these times. In an unknown room it is the area in m2."""
         when_s, totals = self._growth
         return totals[np.searchsorted(when_s, times_s, "right")]
+
+    def goal_distance_m(self, times_s: Table) -> Table:
+        assert self.goal
+        return np.asarray(np.hypot(*(points_at(self.path, times_s) - self.goal[:2]).T))

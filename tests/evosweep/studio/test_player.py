@@ -24,7 +24,7 @@ ROOM = "\n".join(["#" * 18, *["#" + " " * 16 + "#"] * 12, "#" * 18])
 
 def grid_player(steps=60):
     scene = make_scene(SceneSettings(seed=3), "grid", SPIRAL)
-    return Player(simulate(SPIRAL, scene, SPIRAL.robot, steps=steps)[0], "spiral"), scene
+    return Player(simulate(SPIRAL, scene, SPIRAL.robot, steps=steps)[0], "spiral", "Ended."), scene
 
 
 @pytest.fixture(scope="module")
