@@ -43,7 +43,8 @@ def read_json(path: StrPath, max_bytes: int) -> Any:
     except RecursionError as error:
         raise InputError(f"{path}: nested too deeply. Check that it is the right file.") from error
     except ValueError as error:
-        raise InputError(f"{path}: not valid JSON: {error}. Mend the file, or save it again.") from error
+        near = f", at {error.doc[error.pos :][:20]!r}" if isinstance(error, json.JSONDecodeError) else ""
+        raise InputError(f"{path}: not valid JSON: {error}{near}. Mend the file, or save it again.") from error
 
 
 def _finite(text: str) -> float:
@@ -62,7 +63,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def read_yaml(path: StrPath) -> dict[str, Any]:
-    """Read a YAML mapping. An empty file is an empty mapping."""
+    """Read a YAML mapping."""
     import yaml
 
     source = read_bytes(path, MAX_YAML_BYTES)
@@ -78,9 +79,9 @@ def read_yaml(path: StrPath) -> dict[str, Any]:
             f"{path}{f', line {mark.line + 1}' if mark else ''}: not valid YAML: {cause}. "
             "Write one `name: value` on each line, indent with spaces, and save it as UTF-8."
         ) from error
-    if not isinstance(data, dict | None):
-        raise InputError(f"{path}: expected `name: value` lines. Check that it is the right file.")
-    return data or {}
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: it has no `name: value` lines. Check that it is the right file, and not empty.")
+    return data
 
 
 def _check_yaml(path: StrPath, root: Any) -> None:

@@ -45,6 +45,8 @@ class Record(BaseModel):
                 cause = f"{place + ': ' if place else ''}{fault['ctx']['error']}"
             elif fault["type"] == "missing":
                 cause = f"{place} is missing. Add it"
+            elif fault["input"] is None:
+                cause = f"{place} has no value. Give it one, or leave it out"
             else:
                 should = fault["msg"].removeprefix("Input ").replace(f"or instance of {cls.__name__}", "")
                 should = should if should.startswith("should") else "it must fit: " + should.lower()

@@ -1,10 +1,12 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
+import io
 import sys
 
 import typer
 
 from evosweep.cli import bridge, demo, logs, policies, train, watch
+from evosweep.cli.calibrate import calibrate
 from evosweep.cli.common import report_error
 from evosweep.cli.firmware import firmware
 from evosweep.cli.map import show_map
@@ -31,6 +33,7 @@ for command in (
     watch.watch,
     bridge.ports,
     bridge.check,
+    calibrate,
     bridge.run,
     bridge.emulate,
     firmware,
@@ -58,6 +61,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not fit the console's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except EvosweepError as error:

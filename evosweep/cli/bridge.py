@@ -98,7 +98,7 @@ def run(
     truth: flag.TruthOut = None,
     as_json: flag.Json = False,
 ) -> None:
-    """Run a policy on a chassis, and log it. The flags from --world on describe the emulator, but --map also suits a port."""
+    """Run a policy on a chassis, and log it. But for --map, the flags from --world on describe the emulator."""
     flags = given(locals(), "policy", "watch")
     from evosweep.running import run_until_stopped
     from evosweep.settings import RunSettings

@@ -33,6 +33,7 @@ def test_a_log_is_never_replaced(tmp_path):
         ("seed: 1\n\trooms: 2", "line 2: not valid YAML"),
         ("a: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("just words", "name: value"),
+        ("# nothing", "not empty"),
     ],
     ids=lambda text: text[:12],
 )
