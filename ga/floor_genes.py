@@ -3,16 +3,24 @@
 from collections.abc import Collection
 from random import Random
 
-from robot.floor.language import ACTIONS, FLOOR, Leaf, Number
+from robot.floor.language import ACTIONS, FLOOR, WHOLE_SENSES, Leaf
 from robot.tree import Tree
 
 _NEEDS_A_SENSOR = ("wall", "light_bumpers")
-_ACTIONS = ("drive", "follow", "follow", "sweep", "sweep")
+# Not seek: it takes longer to simulate than all the others, and scores less.
+_ACTIONS = ("drive", "follow", "comb")
+_NEW_LEAF_SPREAD = 0.3
 
 
-def _varied(value: float, number: Number, random: Random) -> float:
-    value += random.gauss(0, (number.greatest - number.least) / 10)
-    return float(f"{min(max(value, number.least), number.greatest):.3g}")
+def nudged(value: float, least: float, greatest: float, spread: float, random: Random) -> float:
+    """A number near `value`, short enough to read. Large values take larger steps."""
+    scale = min(abs(value) + 0.12 * (greatest - least), 0.6 * (greatest - least))
+    return float(f"{min(max(random.normalvariate(value, spread * scale), least), greatest):.3g}")
+
+
+def nudged_leaf(action: str, numbers: Collection[float], spread: float, random: Random) -> Leaf:
+    pairs = zip(numbers, ACTIONS[action].values(), strict=True)
+    return Leaf(action, tuple(nudged(value, least, greatest, spread, random) for value, (least, _, greatest) in pairs))
 
 
 class FloorGenes:
@@ -22,13 +30,19 @@ class FloorGenes:
         self.senses = tuple(name for name in FLOOR.senses if name in sensors or name not in _NEEDS_A_SENSOR)
 
     def leaf(self, random: Random) -> Tree:
+        """Any turn, and other numbers near their usual values."""
         action = random.choice(_ACTIONS)
-        return Leaf(action, tuple(_varied(number.usual, number, random) for number in ACTIONS[action].values()))
+        turn, *others = ACTIONS[action].values()
+        numbers = [random.uniform(max(turn.least, 0), turn.greatest), *(number.usual for number in others)]
+        return nudged_leaf(action, numbers, _NEW_LEAF_SPREAD, random)
 
     def other_leaf(self, leaf: Tree, random: Random) -> Tree:
-        pairs = zip(leaf.numbers, ACTIONS[leaf.action].values(), strict=True)
-        numbers = [_varied(value, number, random) if random.random() < 0.4 else value for value, number in pairs]
-        return Leaf(leaf.action, tuple(numbers))
+        if random.random() < 0.3:
+            return self.leaf(random)
+        return nudged_leaf(leaf.action, leaf.numbers, _NEW_LEAF_SPREAD, random)
 
     def threshold(self, sense: str, random: Random) -> float:
-        return float(f"{random.uniform(*FLOOR.senses[sense]):.3g}")
+        least, greatest = FLOOR.senses[sense]
+        if sense in WHOLE_SENSES:
+            return random.randrange(int(least), int(greatest)) + 0.5
+        return float(f"{random.uniform(least, greatest):.3g}")

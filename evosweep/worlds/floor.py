@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evosweep.notes import read_map_aloud
 from evosweep.settings import EvaluateSettings, TrainSettings, WorldSettings
 from evosweep.worlds.training import Evaluation, Operators, Result
 from ga.classic import ClassicSearch
-from ga.default import DefaultSearch, choose_champion
+from ga.default import choose_champion
+from ga.floor_default import BlendingSearch
 from ga.floor_genes import FloorGenes
 from ga.search import CHOOSING, EVALUATING, SCORING, Scorer, Scores, Search
 from robot.draws import episode_key
@@ -20,7 +22,6 @@ from sim.floor.episodes import run_episodes
 from sim.floor.terrain import survey
 from sim.floor.world import FloorWorld
 from sim.maps.paths import write_path
-from sim.maps.reading import read_map
 from sim.threads import run_jobs
 
 BASELINES = ("bounce", "planner")
@@ -32,7 +33,7 @@ JUDGING_EPISODES = 96
 
 
 def _world(settings: WorldSettings, profile: RobotProfile) -> FloorWorld:
-    return FloorWorld(tuple(survey(read_map(file), profile) for file in settings.maps), profile, settings.seed)
+    return FloorWorld(tuple(survey(read_map_aloud(file), profile) for file in settings.maps), profile, settings.seed)
 
 
 class FloorScorer(NamedTuple):
@@ -57,9 +58,9 @@ class FloorTraining:
         if settings.algorithm == "classic":
             self.search = ClassicSearch(genes, settings.population or 100, settings.classic, *own)
         else:
-            self.search = DefaultSearch(genes, settings.population or 96, settings.default, *own)
+            self.search = BlendingSearch(genes, settings.population or 128, settings.default, *own)
         self.generations = 60
-        self._scorer = FloorScorer(self._world, settings.rooms or 16, settings.drift, settings.threads, operators)
+        self._scorer = FloorScorer(self._world, settings.rooms or 8, settings.drift, settings.threads, operators)
         self.scorer: Scorer = self._scorer
         self._world.coverage([load_policy("bounce").tree], 0, [0], 1)  # compile now, not on the training's clock
 

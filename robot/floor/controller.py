@@ -14,11 +14,12 @@ from robot.tree import flatten
 class FloorController:
     """A Controller. A step is one leaf's whole manoeuvre, or one motion of the guard."""
 
+    mid_step = False  # a run can safely end between any two motions of a lane
+
     def __init__(self, policy: Policy, profile: RobotProfile, seed: int) -> None:
         self._tree = flatten(policy.tree, SENSE_NAMES)
         self._leaves = leaf_table(policy.tree)
         self._mind = new_mind(profile, seed)
-        self.mid_step = False
 
     @property
     def steps(self) -> int:
@@ -36,7 +37,5 @@ class FloorController:
         return dict(zip(SENSE_NAMES, self._mind.senses, strict=True))
 
     def step(self, outcome: Outcome) -> Motion | Finish:
-        steps = self.steps
         motion = decide(self._mind, self._tree, self._leaves, outcome)
-        self.mid_step = self.steps == steps
         return Finish("stuck", cut_short=True) if is_trapped(self._mind) else motion

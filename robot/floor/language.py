@@ -16,58 +16,58 @@ class Number(NamedTuple):
     greatest: float
 
 
-ACTIONS = {
+_HOP = {
+    "turn_deg": Number(5, 40, 170),
+    "turn_per_hop": Number(0, 0.25, 1),
+    "curve_deg_per_m": Number(40, 200, 900),
+}
+_LANE = {
+    "look_m": Number(0.5, 4, 8),
+    "memory_m": Number(10, 500, 1000),
+    "least_new_share": Number(0, 0.5, 1),
+    "least_gain_m": Number(0, 0.2, 3),
+    "overrun_m": Number(0, 0.2, 1),
+    "leave_turn_deg": Number(0, 45, 90),
+    "leave_radius_m": Number(0.03, 0.2, 0.6),
+    "u_turn_deg": Number(150, 180, 210),
+    "u_turn_radius_m": Number(0.03, 0.125, 0.6),
+    "far_turn_deg": Number(45, 120, 180),
+    "far_radius_m": Number(0.03, 0.4, 1),
+}
+ACTIONS: dict[str, dict[str, Number]] = {
     "drive": {
         "turn_deg": Number(-180, 0, 180),
         "scatter_deg": Number(0, 0, 180),
         "distance_m": Number(0, LONGEST_MOTION_M, LONGEST_MOTION_M),
         "curve_deg_per_m": Number(-360, 0, 360),
     },
-    "follow": {
-        "distance_m": Number(0, 4, 30),
-        "turn_deg": Number(5, 30, 90),
-        "head_on_turn_deg": Number(20, 80, 150),
-        "curve_deg_per_m": Number(0, 60, 240),
-        "hop_m": Number(0.05, 0.6, 2),
-        "corner_deg_per_m": Number(60, 240, 600),
-        "x_b": Number(0, 0.2, 1),
-    },
-    "sweep": {
-        "look_m": Number(0.5, 3.5, 6),
-        "memory_m": Number(5, 300, 1000),
-        "wall_memory_m": Number(5, 150, 1000),
-        "turn_cost": Number(0, 1, 5),
-        "walls_per_m": Number(0, 0.3, 2),
-        "overrun_m": Number(0, 2, 5),
-        "x_over": Number(0, 2, 20),
-        "x_lane": Number(0, 1, 3),
-        "x_side": Number(0.5, 1, 2),
-        "x_away": Number(40, 90, 130),
-    },
+    "follow": _HOP,
+    "comb": _HOP | _LANE,
     "seek": {},
 }
 ACTION_NAMES = tuple(ACTIONS)
-DRIVE, FOLLOW, SWEEP, SEEK = range(len(ACTIONS))
+DRIVE, FOLLOW, COMB, SEEK = range(len(ACTIONS))
 MOST_NUMBERS = max(map(len, ACTIONS.values()))
 
 SENSES = {
     "bumped": (0.0, 1.0),
     "bump_side": (-1.0, 1.0),
-    "since_bump_m": (0.0, 10.0),
+    "run_m": (0.0, 5.0),
     "following": (0.0, 1.0),
-    "stint_m": (0.0, 60.0),
-    "winding_deg": (-720.0, 720.0),
+    "circled_deg": (0.0, 720.0),
+    "looped_deg": (0.0, 1440.0),
+    "lingered_s": (0.0, 180.0),
     "new_floor": (0.0, 1.0),
-    "new_floor_lately": (0.0, 1.0),
-    "promise": (0.0, 1.0),
-    "unswept_left": (0.0, 1.0),
     "known_wall": (0.0, 1.0),
+    "known_walls_lately": (0.0, 1.0),
     "travelled_m": (0.0, 1000.0),
     "random": (0.0, 1.0),
     "wall": (0.0, 1.0),
     "light_bumpers": (0.0, 6.0),
 }
 SENSE_NAMES = tuple(SENSES)
+FLAGS = ("bumped", "following", "known_wall", "wall")
+WHOLE_SENSES = (*FLAGS, "bump_side", "light_bumpers")
 
 
 class Leaf(NamedTuple):
@@ -104,8 +104,9 @@ def _describe_leaf(leaf: Leaf) -> str:
 
 
 def _describe_test(sense: str, threshold: float) -> str:
-    is_flag = sense in ("bumped", "following", "wall")
-    return f"not {sense}" if is_flag and 0 < threshold <= 1 else f"{sense} < {threshold:g}"
+    if sense == "bump_side" and -1 < threshold <= 1:
+        return "the last bump was on the right" if threshold <= 0 else "the last bump was not on the left"
+    return f"not {sense}" if sense in FLAGS and 0 < threshold <= 1 else f"{sense} < {threshold:g}"
 
 
 FLOOR = Language(

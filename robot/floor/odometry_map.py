@@ -14,7 +14,7 @@ from robot.shared import shared
 ROW_CELLS = 264  # not a power of two, which would crowd a column into a few lines of the processor's cache
 MARKS_PER_M = 10
 _FIRST_MARK = 1_000_000  # so that an unknown cell reads as very old
-_RECENT_M = 150.0  # floor swept longer ago than this counts as new again
+_RECENT_M = 150  # floor swept longer ago than this counts as new again
 
 
 @shared
@@ -25,11 +25,6 @@ def cell_at(x_cells: float, y_cells: float) -> int:
 @shared
 def mark_now(mind: Mind) -> int:
     return _FIRST_MARK + int(mind.travelled_m * MARKS_PER_M)
-
-
-@shared
-def is_new(mind: Mind, cell: int) -> bool:
-    return mind.cells[cell] < mark_now(mind) - _RECENT_M * MARKS_PER_M
 
 
 @shared
@@ -54,7 +49,8 @@ def trace_arc(mind: Mind, distance_m: float, arc_rad: float, wall_on_right: bool
     for _ in range(steps):
         x, y = x + dx, y + dy
         # Look far enough ahead to be clear of its own last stamp.
-        new_steps += is_new(mind, cell_at(x + dx * per_cell * 1.5, y + dy * per_cell * 1.5))
+        ahead = cell_at(x + dx * per_cell * 1.5, y + dy * per_cell * 1.5)
+        new_steps += mind.cells[ahead] < mark - _RECENT_M * MARKS_PER_M
         if wall_on_right:
             _stamp(mind, x + dy * per_cell * 2, y - dx * per_cell * 2, -mark)
         _stamp(mind, x, y, mark)
@@ -72,18 +68,3 @@ def mark_wall(mind: Mind, bearing_rad: float) -> None:
     x, y = mind.x_m / mind.cell_m + 2 * cosine, mind.y_m / mind.cell_m + 2 * sine
     mind.known_wall = 1.0 if mind.cells[cell_at(x, y)] < 0 else 0.0
     _stamp(mind, x, y, -mark_now(mind))
-
-
-@shared
-def unswept_share(mind: Mind, bearing_rad: float) -> float:
-    """The share of new floor along six swaths at this bearing from the heading, up to the first wall."""
-    cosine, sine = direction(mind.heading_rad + bearing_rad)
-    x, y = mind.x_m / mind.cell_m, mind.y_m / mind.cell_m
-    unswept = 0
-    for _ in range(6):
-        x, y = x + 2 * cosine, y + 2 * sine
-        cell = cell_at(x, y)
-        if mind.cells[cell] < 0:
-            break
-        unswept += is_new(mind, cell)
-    return unswept / 6

@@ -7,8 +7,7 @@ a breadth-first search over (point, heading) finds the quickest route.
 import math
 
 from robot.floor.arithmetic import QUARTER_TURN, bearing, uniform, wrap
-from robot.floor.manoeuvres import Move
-from robot.floor.mind import MAP_CELLS, SEARCH_LIMIT, SEARCH_STATES, Mind
+from robot.floor.mind import MAP_CELLS, ROAMING, SEARCH_LIMIT, SEARCH_STATES, Mind, Move
 from robot.floor.odometry_map import ROW_CELLS, mark_now
 from robot.shared import shared
 
@@ -54,6 +53,7 @@ def _search(mind: Mind, column: int, row: int, facing: int) -> int:
 
 @shared
 def seek(mind: Mind) -> Move:
+    mind.stage = ROAMING
     swath_m = 2 * mind.cell_m
     x, y = (mind.x_m - mind.cell_m / 2) / swath_m, (mind.y_m - mind.cell_m / 2) / swath_m
     column, row = math.floor(x + 0.5), math.floor(y + 0.5)

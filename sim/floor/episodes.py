@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.draws import draw_bits
 from robot.floor.deciding import decide, leaf_table
 from robot.floor.guard import is_trapped
 from robot.floor.language import LONGEST_MOTION_M, SENSE_NAMES
-from robot.floor.mind import Mind, new_mind
+from robot.floor.mind import Mind, mind_dice, new_mind
 from robot.motion import LAST_OBSTACLE, Motion
 from robot.profile import RobotProfile
 from robot.shared import shared
@@ -26,7 +25,7 @@ from sim.threads import run_jobs
 
 Table = NDArray[np.float64]
 _NO_PATH = np.zeros((0, 3))
-_NO_OUTCOMES = np.zeros((0, 5), np.int64)
+_NO_LEGS = np.zeros((0, 8))
 
 
 class Episode(NamedTuple):
@@ -36,6 +35,7 @@ class Episode(NamedTuple):
     bumps: int  # cliffs too
     path: Table  # N x 3: time_s, and the true x_m and y_m in the map's frame. Empty unless asked for
     outcomes: NDArray[np.int64]  # N x 5: the first five fields of each Outcome. Empty unless asked for
+    poses: Table  # N x 3: the Pose that the robot believed at the start of each motion. Empty unless asked for
 
 
 class Forest(NamedTuple):
@@ -77,7 +77,7 @@ def _episode(
     swept: NDArray[np.int64],
     trail: Table,
     path: Table,
-    outcomes: NDArray[np.int64],
+    legs: Table,
 ) -> tuple[int, int, int]:
     """Returns the number of bumps, of points in `path` and of motions."""
     bumps, rows, motions = 0, 0, 0
@@ -98,7 +98,8 @@ def _episode(
                 path[row, 0], path[row, 1], path[row, 2] = time_at(disc, point), trail[point, 0], trail[point, 1]
             rows += 1 + points
             for field, value in enumerate(outcome[:5]):
-                outcomes[motions, field] = value
+                legs[motions, field] = value
+            legs[motions, 5], legs[motions, 6], legs[motions, 7] = mind.x_m, mind.y_m, mind.heading_rad
         motions += 1
         bumps += outcome.end > 0
         if outcome.end > LAST_OBSTACLE:
@@ -118,7 +119,7 @@ def _run(
     duration_s: float,
     trail: Table,
     path: Table,
-    outcomes: NDArray[np.int64],
+    legs: Table,
     figures: Table,
 ) -> None:
     """The same episode for each tree."""
@@ -131,9 +132,7 @@ def _run(
         nodes = slice(forest.bounds[number], forest.bounds[number + 1])
         tree = FlatTree(forest.nodes.senses[nodes], forest.nodes.thresholds[nodes], forest.nodes.highs[nodes])
         leaves = forest.leaves[forest.bounds[number] : forest.bounds[number + 1]]
-        bumps, rows, motions = _episode(
-            mind, disc, tree, leaves, walls, floor, duration_s, swept, trail, path, outcomes
-        )
+        bumps, rows, motions = _episode(mind, disc, tree, leaves, walls, floor, duration_s, swept, trail, path, legs)
         figures[number, 0], figures[number, 1] = swept_share(floor, swept), disc.clock_ms / 1000
         figures[number, 2], figures[number, 3] = mind.travelled_m, bumps
         figures[number, 4], figures[number, 5] = rows, motions
@@ -147,11 +146,11 @@ def _figures(
     seed: int,
     duration_s: float,
     path: Table = _NO_PATH,
-    outcomes: NDArray[np.int64] = _NO_OUTCOMES,
+    legs: Table = _NO_LEGS,
 ) -> Table:
     figures, trail = np.zeros((len(forest.bounds) - 1, 6)), np.empty((trail_rows(disc, LONGEST_MOTION_M), 2))
-    states = _blank_mind(profile), draw_bits(seed, 0), _as_record(disc)
-    _run(forest, *states, terrain.walls, terrain.floor, float(duration_s), trail, path, outcomes, figures)
+    states = _blank_mind(profile), mind_dice(seed), _as_record(disc)
+    _run(forest, *states, terrain.walls, terrain.floor, float(duration_s), trail, path, legs, figures)
     return figures
 
 
@@ -176,22 +175,23 @@ def run_episodes(
 ) -> list[Episode]:
     """An episode for each seed: exactly what a FloorController and a FloorBody with that seed would do.
 
-    It lasts three ideal times unless `duration_s` is given. `record` keeps the paths and outcomes.
+    It lasts three ideal times unless `duration_s` is given. `record` keeps the paths, outcomes and poses.
     """
     forest, episodes = plant([tree]), {}
     seconds = terrain.duration_s if duration_s is None else duration_s
 
     def run(number: int) -> None:
         disc = place_disc(terrain, profile, drift, seeds[number], wheel_slip, dead_bumper)
-        path, outcomes = _NO_PATH, _NO_OUTCOMES
+        path, legs = _NO_PATH, _NO_LEGS
         if record:
             most_motions = int(seconds / profile.least_motion_s * 1.001) + 2
             path = np.empty((2 * most_motions + trail_rows(disc, seconds * profile.speed_m_s + LONGEST_MOTION_M), 3))
-            outcomes = np.empty((most_motions, 5), np.int64)
-        figures = _figures(forest, terrain, profile, disc, seeds[number], seconds, path, outcomes)[0].tolist()
+            legs = np.empty((most_motions, 8))
+        figures = _figures(forest, terrain, profile, disc, seeds[number], seconds, path, legs)[0].tolist()
         bumps, rows, motions = map(int, figures[3:])
         path = path[:rows] + np.array([0, *terrain.origin_m])
-        episodes[number] = Episode(figures[0], figures[1], figures[2], bumps, path, outcomes[:motions].copy())
+        outcomes, poses = legs[:motions, :5].astype(np.int64), legs[:motions, 5:].copy()
+        episodes[number] = Episode(figures[0], figures[1], figures[2], bumps, path, outcomes, poses)
 
     run_jobs(run, len(seeds), threads)
     return [episodes[number] for number in range(len(seeds))]
