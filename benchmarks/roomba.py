@@ -3,10 +3,14 @@
 python benchmarks/roomba.py coverage MAP...   true coverage, beside the simulator's prediction
 python benchmarks/roomba.py stairs            30-minute runs in homes with stairs, with every quirk on
 python benchmarks/roomba.py calibration       the error that is left after `calibrate`
+    python benchmarks/roomba.py guardian          how soon the wheels stop once `run` is killed or suspended
 """
 
 import argparse
 import math
+import signal
+import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -14,17 +18,21 @@ from pathlib import Path
 
 import numpy as np
 
+import evosweep
+from evosweep.calibrating import measure_scales
 from firmware_bridge.emulators.building import build_emulator
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.roomba.driver import open_roomba
 from firmware_bridge.run import Run
 from firmware_bridge.signals import StopRequest
+from robot.motion import Motion, Outcome, Pose
 from robot.policy import load_policy
 from robot.profile import read_profile
 from sim.floor.episodes import run_episodes
 from sim.floor.terrain import survey
 from sim.maps.homes import generate_home
+from sim.maps.plan import FloorPlan
 from sim.maps.reach import Reach
 from sim.maps.reading import read_map
 from sim.scene import Scene
@@ -72,7 +80,7 @@ def coverage(options):
 
 
 def stairs(options):
-    policy, faults = load_policy(options.policy), {"quirks": 1, options.corrupt: 0.001}
+    policy, faults = load_policy(options.policy), {"quirks": 1, "asleep": 1, options.corrupt: 0.001}
     ends, totals, cpu_s = Counter(), Counter(), []
     for seed in range(options.runs):
         scene, began_s = Scene(generate_home(seed, stairs=True), seed), time.process_time()
@@ -87,10 +95,67 @@ def stairs(options):
     print(f"CPU seconds for a run: median {np.median(cpu_s):.1f}, most {max(cpu_s):.1f}")
 
 
+def _errors_after_calibrating(seed):
+    """The owner misreads by up to 3 mm and 1 degree. Then the robot drives 10 m and spins ten times."""
+    free = np.ones((60, 60), bool)
+    hall = Scene(FloorPlan("hall", free, ~free, 0.5), seed, start=Pose(15, 15, 0))
+    robot = build_emulator("roomba", hall, ROOMBA, {"distance-error": 0.08, "turn-error": 0.12}, realtime=True)
+    link, poses, misread = VirtualLink(robot), [], np.random.default_rng(seed).uniform(-1, 1, 2)
+
+    def owner(question):
+        poses.append(robot.body.pose)
+        if len(poses) == 2:
+            return f"{100 * math.dist(poses[0][:2], poses[1][:2]) + 0.3 * misread[0]:.1f}"
+        return (
+            f"{math.degrees(poses[3].heading_rad - poses[2].heading_rad) + misread[1]:.0f}" if len(poses) == 4 else ""
+        )
+
+    profile, chassis = measure_scales(link, "roomba", ROOMBA, owner), open_roomba(link)
+    chassis.connect()
+    chassis.prepare(profile)
+    for motion in (Motion(0, 10_000), Motion(360_000)):
+        chassis.begin(motion)
+        while not any(isinstance(news, Outcome) for news in chassis.poll()):
+            pass
+        poses.append(robot.body.pose)
+    turns = (poses[5].heading_rad - poses[4].heading_rad) / math.tau
+    return math.dist(poses[3][:2], poses[4][:2]) / 10 - 1, turns / 10 - 1
+
+
+def calibration(options):
+    errors = np.abs([_errors_after_calibrating(seed) for seed in range(options.runs)])
+    for name, column in zip(("distance", "turn"), errors.T, strict=True):
+        print(f"{name} error: median {np.median(column):.2%}, most {column.max():.2%}")
+
+
+def _seconds_to_stop(number, seed):
+    with evosweep.emulate(chassis="roomba", seed=seed) as emulator, tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "evosweep", "run", "bounce", "--chassis", "roomba", "--port", emulator.port]
+        with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL, process_group=0) as host:
+            while host.poll() is None and emulator.device.body.right_mm_s < 1000 * ROOMBA.speed_m_s:
+                time.sleep(0.001)
+            assert host.poll() is None
+            began_s = time.monotonic()
+            host.send_signal(number)
+            while emulator.moving:
+                time.sleep(0.001)
+            took_s = time.monotonic() - began_s
+            host.kill()
+    return took_s
+
+
+def guardian(options):
+    for number in (signal.SIGKILL, signal.SIGSTOP, signal.SIGTSTP):
+        times_s = [_seconds_to_stop(number, seed) for seed in range(options.runs)]
+        print(
+            f"{number.name} at full speed: at rest after a median {np.median(times_s):.2f} s, most {max(times_s):.2f} s"
+        )
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(required=True)
-    for function, runs in ((coverage, 6), (stairs, 100)):
+    for function, runs in ((coverage, 6), (stairs, 100), (calibration, 50), (guardian, 10)):
         command = commands.add_parser(function.__name__)
         command.add_argument("--runs", type=int, default=runs)
         command.set_defaults(function=function)

@@ -28,7 +28,7 @@ def answering(*answers):
 
 @pytest.mark.parametrize("kind", ["error", "shortfall"])
 def test_a_robot_that_is_8_and_12_percent_out_ends_within_1(kind):
-    rig, robot = roomba_rig({f"distance-{kind}": 0.08, f"turn-{kind}": 0.12}, AT_THE_BACK)
+    rig, robot = roomba_rig({f"distance-{kind}": 0.08, f"turn-{kind}": 0.12, "old-firmware": 1}, AT_THE_BACK)
     body, marks = robot.body, []
 
     def owner(question):

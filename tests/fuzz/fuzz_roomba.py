@@ -1,7 +1,7 @@
 """Fuzzes the Roomba stream decoder, the driver behind it, and the emulator's command reader.
 
 pip install atheris
-python tests/fuzz/fuzz_roomba.py -max_total_time=600 -timeout=10
+python tests/fuzz/fuzz_roomba.py decoder|driver|emulator -max_total_time=600 -timeout=10 -len_control=0
 """
 
 import struct
@@ -47,7 +47,8 @@ def pieces_of(data):
             yield piece
 
 
-def check_decoder(stream, chunk_bytes):
+def check_decoder(data):
+    stream, chunk_bytes = b"".join(pieces_of(data)), 1 + len(data) % 70
     decoder, values = StreamDecoder(), []
     for start in range(0, len(stream), chunk_bytes):
         values += [sample for _, sample in decoder.feed(stream[start : start + chunk_bytes])]
@@ -76,9 +77,9 @@ class _Babbler:
         pass
 
 
-def check_driver(pieces):
+def check_driver(data):
     """Whatever it hears, it gives one outcome for each motion, and ends in a ChassisError."""
-    babbler = _Babbler()
+    babbler, pieces = _Babbler(), list(pieces_of(data))
     chassis = driver.open_roomba(VirtualLink(babbler))
     chassis.prepare(chassis.connect().profile)
     babbler.pieces = iter(pieces)
@@ -99,16 +100,13 @@ def check_emulator(data):
     assert all(0.16 < place_m < 0.44 for place_m in emulator.body.pose[:2])
 
 
-def check(data):
-    pieces = list(pieces_of(data))
-    check_decoder(b"".join(pieces), 1 + len(data) % 70)
-    check_driver(pieces)
-    check_emulator(data)
+TARGETS = {"decoder": check_decoder, "driver": check_driver, "emulator": check_emulator}
 
 
 if __name__ == "__main__":
     import atheris
 
     atheris.instrument_all()
-    atheris.Setup(sys.argv, check)
+    target = TARGETS[sys.argv.pop(1)]
+    atheris.Setup(sys.argv, target)
     atheris.Fuzz()

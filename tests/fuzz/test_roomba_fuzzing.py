@@ -1,12 +1,15 @@
-"""A quick, seeded run of the Roomba fuzz target."""
+"""A quick, seeded run of the Roomba fuzz targets."""
 
 from random import Random
 
-from tests.fuzz.fuzz_roomba import check
+import pytest
+
+from tests.fuzz.fuzz_roomba import TARGETS
 
 
-def test_the_decoder_driver_and_emulator():
+@pytest.mark.parametrize("target", TARGETS)
+def test_random_input(target):
     random = Random(0)
     for _ in range(100):
         pieces = (random.randbytes(random.choice([1, 1, 3, 3, 5, 60])) for _ in range(random.randrange(60)))
-        check(b"\xff\x00".join(pieces))
+        TARGETS[target](b"\xff\x00".join(pieces))

@@ -190,7 +190,8 @@ class RoombaEmulator:
             minutes, seconds = divmod(int(now_s), 60)
             text = f"bat:   min {minutes}  sec {seconds}  mV {mv}  mA {ma}  tenths-deg-C 250  mAH {mah}  state 5\n\r"
             self._transmitter.send(text.encode())
-        if not self.asleep and (now_s - self._active_s > SLEEP_AFTER_S or not self.sensors.charge_mah):
+        # It stays awake while Off: on a pseudo-terminal, nobody could wake it for the next run.
+        if (self.mode == PASSIVE and now_s - self._active_s > SLEEP_AFTER_S) or not self.sensors.charge_mah:
             self._begin_cycle(None)
             self._enter(OFF)
             self.asleep = True

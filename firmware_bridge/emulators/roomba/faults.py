@@ -5,7 +5,7 @@ from collections import defaultdict
 from robot.errors import InputError
 
 _CHANCES = {
-    "quirks": "1 for every quirk that the driver copes with",
+    "quirks": "1 for all the quirks of its firmware and its stream",
     "split": "the chance that part of a frame comes late, joined to the next",
     "sensor-corrupt": "the chance that a byte from the robot is changed",
     "encoder-wrap": "1 for encoders that start just short of their wrap",
@@ -50,7 +50,6 @@ QUIRKS = {
     "old-frames": 1.0,
     "long-frames": 0.1,
     "old-firmware": 1.0,
-    "asleep": 1.0,
 }
 
 
