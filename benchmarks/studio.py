@@ -62,9 +62,10 @@ def measure_player(log, size_px):
     seeks = [drawing_ms(window, lambda time_s=time_s: player.seek(time_s)) for time_s in times_s]
     wall_ms, cpu_ms = zip(*seeks, strict=True)
     print(
-        f"{size_px[0]}x{size_px[1]}: {(len(frames) - 1) / PLAY_S:.1f} frames/s; a frame takes {frame_ms:.1f} ms of CPU, "
-        f"{frame_ms / blank_ms:.1f}x a blank one; a seek and its frame take a median {statistics.median(wall_ms):.0f} ms "
-        f"and at most {max(wall_ms):.0f} ms ({max(cpu_ms):.0f} ms of CPU)"
+        f"{size_px[0]}x{size_px[1]}: {(len(frames) - 1) / PLAY_S:.1f} frames/s\n"
+        f"  a frame: {frame_ms:.1f} ms of CPU, {frame_ms / blank_ms:.1f}x a blank one\n"
+        f"  a seek and its frame: median {statistics.median(wall_ms):.0f} ms, "
+        f"at most {max(wall_ms):.0f} ms ({max(cpu_ms):.0f} ms of CPU)"
     )
 
 

@@ -29,7 +29,7 @@ PREVIEW_MINUTES = 8  # of a floor tree that is not yet the champion
 PREVIEW_S = 3.0  # on the screen
 CHAMPION_S = 15.0
 GENERATION_S = 0.7  # the least that each stays on the screen, at a class's pace
-FLAT_OUT_DRAWING_SHARE = 0.06
+FLAT_OUT_DRAWING_SHARE = 0.05
 NOTICE_S = 5.0
 FRAMES_PER_GENERATION = 8
 CHAMPION_FRAMES = 40
@@ -112,7 +112,8 @@ class Board:
         else:
             room, tree = main.columns(main.width * 0.42)
             covered = self.player.recording.coverage(np.array([self.player.time_s]))[0]
-            self.player.draw_room(canvas, room, f"{'In a fresh room' if result else 'The best so far'}: {covered:.0%}")
+            share = f"{covered:.0%}".rjust(4, "\N{FIGURE SPACE}")  # of one width, so that the card keeps its layout
+            self.player.draw_room(canvas, room, f"{'A fresh room' if result else 'The best so far'} {share}")
             self.player.draw_policy(canvas, tree, policy_title(self.player.recording.policy))
 
     def _draw_charts(self, canvas: Canvas, box: Box, planned: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from evosweep.notes import note
 from evosweep.scenes import make_scene
 from evosweep.settings import merged
 from evosweep.studio.recordings import Retracing, log_ending, recording_of, simulate
@@ -23,6 +24,8 @@ from sim.drawing.recording import Recording
 from sim.drawing.saving import check_picture_file, save_frames
 from sim.drawing.widgets import Control
 from sim.drawing.window import Window, display
+
+MOST_STEPS_UNASKED = 50_000  # a run is simulated to its end before it is shown
 
 
 @dataclass(frozen=True)
@@ -60,12 +63,15 @@ def watch(policy: Policy | StrPath, **settings: Any) -> Watched:
     The settings are the flags of `evosweep watch`. Raises InputError, StorageError or NoDisplayError.
     """
     loaded, checked = load_policy(policy), WatchSettings.parse(merged({}, settings), "settings")
-    seed = checked.seed
+    seed, steps = checked.seed, checked.steps
+    if loaded.world == "grid" and loaded.steps > MOST_STEPS_UNASKED and not (steps or checked.minutes):
+        steps = MOST_STEPS_UNASKED
+        note("This shows the first %d of the policy's %d steps. Ask for more with --steps.", steps, loaded.steps)
 
     def episode() -> tuple[Recording, str, str]:
         scene = make_scene(checked.model_copy(update={"seed": seed}), checked.world or loaded.world, loaded)
         profile = checked.robot or loaded.robot
-        recording, ending = simulate(loaded, scene, profile, checked.blind, checked.steps, checked.minutes)
+        recording, ending = simulate(loaded, scene, profile, checked.blind, steps, checked.minutes)
         blind = ", blind" * (loaded.world == "grid" and (loaded.blind or "dirt_grid" not in recording.profile.senses))
         return recording, f"{_name(policy)}{blind}, seed {seed}", ending
 

@@ -48,6 +48,8 @@ def display() -> Iterator[None]:
     try:
         if pygame.display.get_driver() in INVISIBLE_DRIVERS:
             raise NoDisplayError
+        if pygame.display.get_driver() == "x11":  # or each frame goes through OpenGL, which is slow without a GPU
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         yield
     finally:
         pygame.display.quit()
