@@ -1,8 +1,8 @@
 """Training and evaluation in the floor world."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,14 +29,16 @@ EPISODES_PER_MAP = 24
 # Training episodes take turns at these multiples of the drift, so that no tree comes to rely on one level.
 DRIFT_MULTIPLES = (1, 3, 1, 2)
 FINALISTS = 8
-JUDGING_EPISODES = 96
+# Picking the champion, and then scoring it, take this many times the episodes of one generation.
+CHOOSING_EFFORT, SCORING_EFFORT = 48, 8
 
 
 def _world(settings: WorldSettings, profile: RobotProfile) -> FloorWorld:
     return FloorWorld(tuple(survey(read_map_aloud(file), profile) for file in settings.maps), profile, settings.seed)
 
 
-class FloorScorer(NamedTuple):
+@dataclass(frozen=True)
+class FloorScorer:
     world: FloorWorld
     episodes: int
     drift: float
@@ -73,11 +75,12 @@ class FloorTraining:
     def finish(self, finalists: Sequence[Tree]) -> Result:
         settings, champion = self._settings, finalists[0]
         if settings.algorithm == "default":
-            judge = self._scorer._replace(episodes=JUDGING_EPISODES)
+            judge = replace(self._scorer, episodes=CHOOSING_EFFORT * self._scorer.episodes)
             node_cost = settings.default.node_cost
             champion = choose_champion(finalists[:FINALISTS], lambda trees: judge(trees, CHOOSING), node_cost)
         trees = [champion, *(load_policy(name).tree for name in BASELINES)]
-        table = self._world.coverage(trees, SCORING, [settings.drift] * JUDGING_EPISODES, settings.threads)
+        drifts = [settings.drift] * (SCORING_EFFORT * self._scorer.episodes)
+        table = self._world.coverage(trees, SCORING, drifts, settings.threads)
         score, *baselines = table.mean(axis=1).tolist()
         return Result(self.policy(champion), score, {"baselines": dict(zip(BASELINES, baselines, strict=True))})
 

@@ -34,7 +34,7 @@ class FloorController:
         return Pose(self._mind.x_m, self._mind.y_m, self._mind.heading_rad)
 
     def senses(self) -> dict[str, float]:
-        return dict(zip(SENSE_NAMES, self._mind.senses, strict=True))
+        return dict(zip(SENSE_NAMES, self._mind.senses.tolist(), strict=True))
 
     def step(self, outcome: Outcome) -> Motion | Finish:
         motion = decide(self._mind, self._tree, self._leaves, outcome)

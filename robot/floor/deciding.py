@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from robot.floor.arithmetic import DEGREE, uniform, wrap
 from robot.floor.following import follow, go_on_with_lane, is_in_lane
 from robot.floor.guard import break_free, needs_freeing, watch_headway
-from robot.floor.language import ACTION_NAMES, DRIVE, MOST_NUMBERS, SEEK, Leaf
+from robot.floor.language import ACTION_NAMES, DRIVE, LONGEST_MOTION_M, MOST_NUMBERS, SEEK, Leaf
 from robot.floor.mind import ROAMING, Mind, Move
 from robot.floor.seek import seek
 from robot.floor.senses import sense, take_in
@@ -69,6 +69,6 @@ def decide(mind: Mind, tree: FlatTree, leaves: NDArray[np.float64], outcome: Out
         turn_rad, distance_m, curve_rad_per_m = follow(mind)
     return Motion(
         math.floor(wrap(turn_rad) * (1 / RADIANS_PER_CDEG) + 0.5),
-        math.floor(distance_m * 1000 + 0.5),
+        math.floor(min(distance_m, LONGEST_MOTION_M) * 1000 + 0.5),
         math.floor(curve_rad_per_m * (1 / RADIANS_PER_CDEG) + 0.5),
     )

@@ -123,7 +123,7 @@ def go_on_with_lane(mind: Mind) -> Move:
         mind.stage = RETURNING
         closing = max(-direction(mind.back_rad - mind.wall_rad)[1], 0.3)
         distance_m = max(_from_wall_m(mind) / closing + 1.5 * mind.radius_m, 0.0)
-        return mind.back_rad - mind.heading_rad, min(distance_m, LONGEST_MOTION_M), 0.0
+        return mind.back_rad - mind.heading_rad, distance_m, 0.0
     return _detour(mind) if mind.bumped else _hop(mind, 0.0)  # with no bump, the wall has ended or has a doorway
 
 

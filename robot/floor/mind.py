@@ -4,6 +4,9 @@ from array import array
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from robot.draws import draw_bits
 from robot.errors import InputError
 from robot.floor.arithmetic import DEGREE
@@ -11,18 +14,14 @@ from robot.floor.language import MOST_NUMBERS, SENSES
 from robot.profile import RobotProfile
 
 MAP_CELLS = 1 << 16
-SEARCH_STATES = 1 << 14
-SEARCH_LIMIT = 6000
+SEARCH_STATES = 1 << 15
+SEARCH_LIMIT = 3000  # keeps a decision to a few milliseconds in plain Python
 
 # What a motion is for. The stages from LEAVING on make up a lane.
 ROAMING, HOPPING, LEAVING, OUTWARD, TURNING, RETURNING = range(6)
 
 # A turn in radians, a distance in metres, and a curve in radians a metre.
 Move: TypeAlias = tuple[float, float, float]
-
-
-def _zeros(type_code: str, count: int) -> "array[int]":
-    return field(default_factory=lambda: array(type_code, [0]) * count)
 
 
 @dataclass(slots=True)
@@ -38,7 +37,7 @@ class Mind:
     y_m: float = 0.0
     heading_rad: float = 0.0
     travelled_m: float = 0.0
-    cells: "array[int]" = _zeros("i", MAP_CELLS)
+    cells: "array[int]" = field(default_factory=lambda: array("i", [0]) * MAP_CELLS)
     forgotten_mark: int = 0
 
     # The compass: the direction of the home's walls, and a Kalman filter over the heading and its veer.
@@ -58,17 +57,17 @@ class Mind:
     # What it has lately met.
     bumped: int = 0
     bump_side: int = 0  # 1 on the left, -1 on the right, 0 head on
-    run_m: float = 0.0
+    run_m: float = 0.0  # since the bump before
     hop_rad: float = 0.0  # how far it has curved to the right on that run
     circled_rad: float = 0.0
     looped_rad: float = 0.0
     new_floor: float = 1.0
     known_wall: float = 0.0
     known_walls_lately: float = 0.0
-    haunt_x_m: float = 0.0
+    haunt_x_m: float = 0.0  # the place where it has lingered
     haunt_y_m: float = 0.0
     lingered_s: float = 0.0
-    senses: list[float] = field(default_factory=lambda: [0.0] * len(SENSES))
+    senses: NDArray[np.float64] = field(default_factory=lambda: np.zeros(len(SENSES)))
 
     # The step under way.
     steps: int = 0
@@ -90,8 +89,8 @@ class Mind:
 
     # The seek leaf's search.
     goal_cell: int = 0
-    reached: "array[int]" = _zeros("b", SEARCH_STATES)
-    queue: "array[int]" = _zeros("h", SEARCH_LIMIT + 3)
+    reached: "array[int]" = field(default_factory=lambda: array("b", [0]) * SEARCH_STATES)
+    queue: "array[int]" = field(default_factory=lambda: array("h", [0]) * (SEARCH_LIMIT + 3))
 
     # The guard.
     anchor_x_m: float = 0.0

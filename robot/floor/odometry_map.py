@@ -45,13 +45,13 @@ def trace_arc(mind: Mind, distance_m: float, arc_rad: float, wall_on_right: bool
     dx, dy, cosine, sine = arc_steps(mind.heading_rad, step_cells, arc_rad / steps)
     x, y = mind.x_m / mind.cell_m, mind.y_m / mind.cell_m
     mark, new_steps = mark_now(mind), 0
-    per_cell = 1 / max(step_cells, 0.1)
+    per_cell = 1 / max(abs(step_cells), 0.1)
     for _ in range(steps):
         x, y = x + dx, y + dy
         # Look far enough ahead to be clear of its own last stamp.
         ahead = cell_at(x + dx * per_cell * 1.5, y + dy * per_cell * 1.5)
         new_steps += mind.cells[ahead] < mark - _RECENT_M * MARKS_PER_M
-        if wall_on_right:
+        if wall_on_right and distance_m > 0:
             _stamp(mind, x + dy * per_cell * 2, y - dx * per_cell * 2, -mark)
         _stamp(mind, x, y, mark)
         dx, dy = dx * cosine - dy * sine, dx * sine + dy * cosine

@@ -19,7 +19,7 @@ class Floor(NamedTuple):
     stamps: NDArray[np.int64]  # [y offset, x offset, row]
     samples_per_m: float
     shift: float  # from a point, in samples, to the corner of its stamp in `bits`
-    count: int
+    samples: int
 
 
 def pack_floor(floor: NDArray[np.bool_], pixel_m: float, swath_m: float) -> Floor:
@@ -64,4 +64,4 @@ def swept_share(floor: Floor, swept: NDArray[np.int64]) -> float:
             while bits:
                 bits &= bits - 1
                 count += 1
-    return count / floor.count
+    return count / floor.samples

@@ -194,4 +194,4 @@ def time_at(disc: Disc, point: int) -> float:
 
 
 def trail_rows(disc: Disc, distance_m: float) -> int:
-    return int(1.1 * abs(distance_m) / disc.step_m) + 2 * _STEPS_PER_LEG
+    return int(1.2 * abs(distance_m) / disc.step_m) + 2 * _STEPS_PER_LEG

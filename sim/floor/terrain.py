@@ -29,8 +29,8 @@ class Terrain(NamedTuple):
 def survey(plan: FloorPlan, profile: RobotProfile) -> Terrain:
     """Raises InputError if the robot fits nowhere."""
     reach = Reach(plan, profile.radius_m, profile.swath_m)
-    # The middle of a narrow passage can lie along the middle of its pixels, so coarse ones get a post there too.
-    posts_per_pixel = 2 if plan.pixel_m > profile.radius_m / 5 else 1
+    # The middle of a narrow passage can lie along the middle of its pixels, so coarse ones get several posts.
+    posts_per_pixel = min(math.ceil(5 * plan.pixel_m / profile.radius_m), 4)
     spacing_m = plan.pixel_m / posts_per_pixel
     to_obstacle = _distances(~plan.free, posts_per_pixel)
     clearance = np.minimum(np.ceil(to_obstacle * (spacing_m * TOUCHING / profile.radius_m)), 255).astype(np.uint8)

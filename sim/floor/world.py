@@ -1,6 +1,7 @@
 """The floor world's episodes: which home, start and drift follow from a seed, a generation and a number."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,13 +16,17 @@ from sim.maps.homes import generate_home
 from sim.threads import run_jobs
 
 # A home takes as long to make as some fifty episodes take to run, so training takes turns among this many.
-TRAINING_HOMES = 160
-_TREES_PER_JOB = 32
+TRAINING_HOMES = 150
+# A third of them are enlarged. Without open-plan rooms, trees learn to keep near the walls.
+_HOME_SCALES = (1.0, 1.0, 1.6)
+_TREES_PER_JOB = 16
+_CHOOSING = -1  # the number of the generation that picks the champion
 
 
 @lru_cache(TRAINING_HOMES)
-def _generated_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
-    return survey(generate_home(home_seed), profile)
+def _generated_terrain(home_seed: int, scale: float, profile: RobotProfile) -> Terrain:
+    plan = generate_home(home_seed)
+    return survey(replace(plan, pixel_m=plan.pixel_m * scale), profile)
 
 
 class FloorWorld(NamedTuple):
@@ -30,12 +35,15 @@ class FloorWorld(NamedTuple):
     seed: int
 
     def terrain(self, generation: int, episode: int, episodes: int) -> Terrain:
-        """A negative generation has generated homes of its own, which training never meets."""
+        """Scoring and evaluating have generated homes of their own, which training never meets."""
         turn = max(generation, 0) * episodes + episode
         if self.maps:
             return self.maps[turn % len(self.maps)]
-        key = episode_key(self.seed, min(generation, 0), turn % TRAINING_HOMES)
-        return _generated_terrain(draw_bits(key, 2), self.profile)
+        if generation < _CHOOSING:
+            return _generated_terrain(draw_bits(episode_key(self.seed, generation, turn), 2), 1.0, self.profile)
+        home = turn % TRAINING_HOMES
+        scale = _HOME_SCALES[home % len(_HOME_SCALES)]
+        return _generated_terrain(draw_bits(episode_key(self.seed, 0, home), 2), scale, self.profile)
 
     def coverage(self, trees: Sequence[Tree], generation: int, drifts: Sequence[float], threads: int | None) -> Table:
         """A row for each tree, and a column for each episode, which has the drift given for it."""
