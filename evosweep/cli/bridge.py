@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from evosweep.cli import common as flag
-from evosweep.cli.common import bar, clock_text, given, live_status, report, tell
+from evosweep.cli.common import bar, given, live_status, report, tell
+from robot.clock import clock_text
 
 if TYPE_CHECKING:
     from evosweep.running import RunResult, RunStart

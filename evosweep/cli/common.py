@@ -77,11 +77,6 @@ def report_error(message: str) -> None:
         report(True, {"error": message}, "")
 
 
-def clock_text(seconds: float) -> str:
-    minutes, seconds = divmod(round(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
-
-
 def bar(share: float) -> str:
     filled = round(24 * min(1.0, share))
     return f"[{'#' * filled}{'-' * (24 - filled)}]"

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from evosweep.cli import common as flag
-from evosweep.cli.common import clock_text, given, report, tell
+from evosweep.cli.common import given, report, tell
 from evosweep.cli.watch import Frames, Save, Size
+from robot.clock import clock_text
 
 if TYPE_CHECKING:
     from evosweep.replaying import Summary

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evosweep.cli.common import Json, Robot, clock_text, report, tell
+from evosweep.cli.common import Json, Robot, report, tell
+from robot.clock import clock_text
 
 
 def show_map(

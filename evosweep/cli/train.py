@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from evosweep.cli import common as flag
-from evosweep.cli.common import bar, clock_text, given, live_status, report, tell
+from evosweep.cli.common import bar, given, live_status, report, tell
+from robot.clock import clock_text
 from robot.errors import InputError
 
 if TYPE_CHECKING:

@@ -128,6 +128,8 @@ class LogWriter:
             if true_path:
                 self._add(TRUTH_TOPIC, {"path": [[round(value, 4) for value in point] for point in true_path]})
             self._writer.flush()  # type: ignore[no-untyped-call]
+        # The writer lists every chunk even with no index to write, and offers no public way to drop that list.
+        getattr(self._writer, "_Writer__chunk_indices", []).clear()
 
     def add_coverage(self, swept: SweptMap, time_s: float) -> None:
         """Logged ever less often, so that a long run's log is not mostly pictures."""
