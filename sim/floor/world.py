@@ -1,7 +1,6 @@
 """The floor world's episodes: which home, start and drift follow from a seed, a generation and a number."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,16 +16,13 @@ from sim.threads import run_jobs
 
 # A home takes as long to make as some fifty episodes take to run, so training takes turns among this many.
 TRAINING_HOMES = 150
-# A third of them are enlarged. Without open-plan rooms, trees learn to keep near the walls.
-_HOME_SCALES = (1.0, 1.0, 1.6)
 _TREES_PER_JOB = 16
 _CHOOSING = -1  # the number of the generation that picks the champion
 
 
 @lru_cache(TRAINING_HOMES)
-def _generated_terrain(home_seed: int, scale: float, profile: RobotProfile) -> Terrain:
-    plan = generate_home(home_seed)
-    return survey(replace(plan, pixel_m=plan.pixel_m * scale), profile)
+def _generated_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
+    return survey(generate_home(home_seed), profile)
 
 
 class FloorWorld(NamedTuple):
@@ -39,11 +35,8 @@ class FloorWorld(NamedTuple):
         turn = max(generation, 0) * episodes + episode
         if self.maps:
             return self.maps[turn % len(self.maps)]
-        if generation < _CHOOSING:
-            return _generated_terrain(draw_bits(episode_key(self.seed, generation, turn), 2), 1.0, self.profile)
-        home = turn % TRAINING_HOMES
-        scale = _HOME_SCALES[home % len(_HOME_SCALES)]
-        return _generated_terrain(draw_bits(episode_key(self.seed, 0, home), 2), scale, self.profile)
+        stream, home = (generation, turn) if generation < _CHOOSING else (0, turn % TRAINING_HOMES)
+        return _generated_terrain(draw_bits(episode_key(self.seed, stream, home), 2), self.profile)
 
     def coverage(self, trees: Sequence[Tree], generation: int, drifts: Sequence[float], threads: int | None) -> Table:
         """A row for each tree, and a column for each episode, which has the drift given for it."""
