@@ -126,7 +126,7 @@ def coverage_chart(curves: Curves) -> Markup:
 def tree_figure(outline: Outline, visits: Sequence[int]) -> Markup:
     """An edge is as thick as its share of the decisions, and what never ran is pale."""
 
-    layout = page_layout(outline, lambda text: CHARACTER_EM * len(text), WIDEST_TREE_EM, details=False)
+    layout = page_layout(outline, lambda text: CHARACTER_EM * len(text), WIDEST_TREE_EM, details=0)
     edges: list[Markup] = []
     boxes = []
     for number, node in enumerate(layout.nodes):

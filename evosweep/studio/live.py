@@ -1,7 +1,7 @@
 """The run's end of a live window. It imports no pygame, and the control loop never waits for it.
 
 The window is another process, which reads the log as it grows. A thread sends it the log's name and then the latest
-reading, a line of JSON each, and any line that comes back asks for a stop.
+reading, a line of JSON each, and the line "stop" coming back asks for a stop.
 """
 
 import json
@@ -39,7 +39,7 @@ class LiveWindow:
     def _listen(self) -> None:
         assert self._process.stdout
         with self._process.stdout as lines:
-            if b"stop\n" in lines:
+            if b"stop" in map(bytes.strip, lines):
                 self._stop.request()
 
     def _send(self, start: RunStart) -> None:

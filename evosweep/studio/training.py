@@ -1,7 +1,9 @@
 """Training in a window, or into a picture."""
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 
+from evosweep.notes import note
 from evosweep.settings import TrainSettings
 from evosweep.studio.breeding import BreedingView, breeding_frames
 from evosweep.studio.crowding import CrowdView, crowd_frames, crowd_of
@@ -15,7 +17,8 @@ from sim.drawing.crowd import Tally
 from sim.drawing.saving import check_picture_file, save_frames
 from sim.drawing.window import Window, display
 
-FILMED_GENERATIONS = 7
+FILMED_GENERATIONS = 7  # at most, before the last
+TELL_EVERY_S = 5.0
 
 
 def watch_training(
@@ -54,17 +57,21 @@ def _film(trainer: Trainer, stop: StopRequest, file: StrPath, on_generation: Lis
     """Most is learnt early, so the generations that are filmed lie ever further apart."""
     kept: list[Snapshot] = []
     tallies: list[Tally] = []
-    is_crowd = trainer.settings.world == "target"
+    is_crowd, told_s = trainer.settings.world == "target", trainer.train_s
 
     def keep(generation: Generation) -> None:
+        nonlocal told_s
         on_generation(generation)
+        if trainer.train_s >= told_s + TELL_EVERY_S:
+            told_s = trainer.train_s
+            note("Generation %d: the best scores %.4f.", generation.generation, generation.best_score)
         if not kept or generation.generation >= 1.5 * kept[-1].number:
             kept.append(Snapshot.of(trainer))
         if is_crowd:
             tallies.append(Tally.of(generation.generation, crowd_of(trainer).course.play(trainer.evolution.candidates)))
 
     result = trainer.run(stop, keep)
-    filmed = kept[:: 1 + len(kept) // (FILMED_GENERATIONS + 2)]
+    filmed = kept[:: math.ceil(len(kept) / FILMED_GENERATIONS) or 1]
     if is_crowd:
         search = crowd_of(trainer).search
         last = Snapshot(trainer, result.generations, search.tapes, search.scores, [], ((), ()))

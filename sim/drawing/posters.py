@@ -15,6 +15,7 @@ from sim.drawing.trees import GREATEST_EM, TapePicture, TreePicture, policy_titl
 from sim.drawing.widgets import draw_card, draw_frame
 
 WIDEST_EM = 90
+ALL_DETAILS = 100
 MARGINS = 44, 100  # the frame and the card
 LEAST_WIDTH = 520
 GREATEST_SIDE = 8000
@@ -26,7 +27,7 @@ def save_poster(file: StrPath, policy: Policy, title: str, status: str) -> None:
     if policy.tape:
         save_frames(file, [lambda canvas: _draw_tape(canvas, draw_frame(canvas, title, status, ()), policy)])
         return
-    layout = page_layout(Outline(policy.tree, policy.language), width_em, WIDEST_EM)
+    layout = page_layout(Outline(policy.tree, policy.language), width_em, WIDEST_EM, ALL_DETAILS)
     size = np.multiply((layout.width, layout.height), GREATEST_EM) + MARGINS
     width_px, height_px = (size.clip((LEAST_WIDTH, 0), GREATEST_SIDE) * SCALE).astype(int).tolist()
 

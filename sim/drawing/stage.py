@@ -83,7 +83,7 @@ class Viewport:
 
 def stage_legend(recording: Recording) -> list[tuple[str, Colour]]:
     backdrop = recording.backdrop
-    dirt = ("dirt", palette.MOST_DIRT) if backdrop.by_cells else ("unswept", palette.LEAST_DIRT)
+    dirt = ("dirt", palette.MOST_DIRT) if backdrop.by_cells else ("unswept", paler(palette.MOST_DIRT, 0.42))
     return [
         *([dirt] if backdrop.dirt.any() else [("swept", palette.SWEPT)]),
         *((label, colour) for label, colour, _ in _trails(recording)),

@@ -65,16 +65,15 @@ class Outline:
         """The nodes from the root to this one. There are none if it is no node, such as the guard's -1."""
         return [*self.way_to(self.parents[number]), number] if 0 <= number < len(self.parents) else []
 
-    def labels(self, columns: int, details: bool) -> list[Lines]:
-        """Each node's text in lines. A leaf's details are the list in brackets that follows its name."""
+    def labels(self, columns: int, details: int) -> list[Lines]:
+        """Each node's text in lines, with up to `details` items of the list in brackets after a leaf's name."""
         labels = []
         for text in self.texts:
             name, _, rest = text.partition(" (")
-            items = rest.removesuffix(")").replace(" ", "\xa0").replace(",\xa0", ", ") if details else ""
-            wrapped = (
-                textwrap.wrap(part, columns, break_long_words=False) for part in (name.replace(" <", "\xa0<"), items)
-            )
-            labels.append([line for lines in wrapped for line in lines])
+            items = [item.replace(" ", "\xa0") for item in rest.removesuffix(")").split(", ")]
+            shown = ", ".join(items[:details]) + "\xa0…" * (0 < details < len(items))
+            parts = name.replace(" <", "\xa0<"), shown
+            labels.append([line for part in parts for line in textwrap.wrap(part, columns, break_long_words=False)])
         return labels
 
 
@@ -147,7 +146,7 @@ def ladder(outline: Outline, labels: list[Lines], measure: Measure) -> Layout:
     return Layout.of(nodes)
 
 
-def page_layout(outline: Outline, measure: Measure, widest_em: float, details: bool = True) -> Layout:
+def page_layout(outline: Outline, measure: Measure, widest_em: float, details: int) -> Layout:
     """For a page that may be as long as it needs to be."""
     layout = top_down(outline, outline.labels(22, details), measure)
     return layout if layout.width <= widest_em else ladder(outline, outline.labels(60, details), measure)

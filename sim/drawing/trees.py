@@ -16,6 +16,7 @@ from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Layout, Outline, ladder
 GREATEST_EM = 17
 COMFORTABLE_EM = 12.5
 LEAST_EM = 9.5  # smaller labels cannot be read
+DETAILS = 4  # of a leaf, where there is room
 PANNED_EM = 11.5
 PAN_EASING = 0.15
 WORDS_HEIGHT = 18
@@ -40,7 +41,7 @@ class TreePicture:
             return min(GREATEST_EM, (room.width - 2) / layout.width, (room.height - 2) / layout.height)
 
         layouts = [self._given] if self._given else []
-        for details in (True, False) if len(outline.texts) < 300 and not layouts else ():
+        for details in (DETAILS, 0) if len(outline.texts) < 300 and not layouts else ():
             layouts += [top_down(outline, outline.labels(columns, details), width_em) for columns in (24, 12, 9)]
             layouts += [ladder(outline, outline.labels(60, details), width_em)]
         best = max(layouts, key=lambda layout: min(em_for(layout), COMFORTABLE_EM), default=None)

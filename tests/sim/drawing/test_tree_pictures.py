@@ -31,7 +31,7 @@ def test_the_outline_numbers_nodes_as_the_walk_does(tree):
 @given(tree=grid_trees)
 def test_nodes_never_overlap_and_edges_join_them(arrange, tree):
     outline = Outline(tree, GRID)
-    layout = arrange(outline, outline.labels(12, details=True), len)
+    layout = arrange(outline, outline.labels(12, details=4), len)
 
     def touches(node, point):
         return -1e-6 <= point[0] - node.left <= node.width + 1e-6 and -1e-6 <= point[1] - node.top <= node.height + 1e-6
