@@ -29,24 +29,26 @@ if TYPE_CHECKING:
 
 STREAM = -4  # a generation number that no training, evaluation or emulator uses
 # How many runs are simulated: as many as fit in so many seconds of the robot's time, within these bounds.
-COMPILED_RUNS = 600_000, 100, 300
+COMPILED_RUNS = 900_000, 100, 400
 PLAIN_RUNS = 20_000, 8, 24
 RUNS_AT_ONCE = 20
-ROAMING_S = 120
+ROAMING_S = 300
 
 
 class Measure(NamedTuple):
     what: str
     form: str
     slack: float  # allowed beyond the simulated range, however narrow that is
+    top_share: float = 0.0  # of simulated runs that are left out at the top of the range
 
 
 MEASURES = {
     "coverage": Measure("area swept by odometry, as a share of the floor,", "{:.0%}", 0.02),
-    "bump_rate": Measure("bumps a minute", "{:.1f}", 0.5),
+    # The surest sign of a robot that is shut in, so most of the allowance for false alarms is spent here.
+    "bump_rate": Measure("the number of bumps a minute", "{:.1f}", 0.2, top_share=0.0075),
     "distance": Measure("distance", "{:.0f} m", 0.5),
-    "bump_sides": Measure("the left bumper's share of one-sided bumps", "{:.0%}", 0.02),
-    "roaming": Measure(f"the furthest it got in {ROAMING_S} s", "{:.1f} m", 0.1),
+    "bump_sides": Measure("the left bumper's share of one-sided bumps", "{:.0%}", 0.04),
+    "roaming": Measure(f"the furthest it got in {ROAMING_S // 60} minutes", "{:.1f} m", 0.1),
 }
 
 
@@ -115,10 +117,10 @@ def _seeds(count: int) -> list[int]:
     return [episode_key(0, STREAM, number) for number in range(count)]
 
 
-def allowed_range(values: Table, slack: float) -> tuple[float, float]:
+def allowed_range(values: Table, slack: float, top_share: float = 0.0) -> tuple[float, float]:
     """The simulated range, widened so that a healthy run seldom falls outside. Fewer runs show less of their tails."""
-    margin = slack + float(np.ptp(values)) * (0.02 + 10 / len(values))
-    return max(0.0, float(values.min()) - margin), float(values.max()) + margin
+    margin = slack + float(np.ptp(values)) * max(0.0, 16 / len(values) - 0.04)
+    return max(0.0, float(values.min()) - margin), float(np.quantile(values, 1 - top_share)) + margin
 
 
 class Prediction:
@@ -134,10 +136,10 @@ class Prediction:
 
     def assess(self, track: Track, truth: Table | None) -> Coverage:
         values, checks = measure(track, self._header, self._reach.floor_m2), []
-        for (name, (what, form, slack)), value, simulated in zip(
+        for (name, (what, form, *allowance)), value, simulated in zip(
             MEASURES.items(), values, self.measures.T, strict=True
         ):
-            low, high = allowed_range(simulated, slack)
+            low, high = allowed_range(simulated, *allowance)
             reason = f"{what} is {form.format(value)}; a healthy robot gives {form.format(low)} to {form.format(high)}"
             checks.append(Check.of(name, low <= value <= high, reason))
         predicted, true = float(self.coverages.mean()), None
