@@ -10,7 +10,7 @@ from sim.drawing.palette import Colour
 from sim.drawing.trees import TreePicture
 from sim.drawing.widgets import draw_card
 
-PARENT_COLOURS = palette.BLUE, palette.VIOLET
+PARENT_COLOURS = palette.BLUE, palette.GREEN
 NEW = -1
 
 
