@@ -13,6 +13,7 @@ from robot.shared import shared
 
 TOUCHING = 160  # the clearance that equals the robot's radius
 
+_NEAR = TOUCHING + 50  # with more clearance than this at the nearest post, the robot touches nothing
 _STEPS_PER_LEG = 12  # the heading takes its random drift between legs
 _HEAD_ON_SINE = math.sin(10 * DEGREE)  # a contact within 10 degrees of straight ahead presses both bumpers
 _CLIFF, _LIFTED = End.CLIFF.value, End.LIFTED.value
@@ -78,6 +79,24 @@ def _probe(walls: Walls, x: float, y: float) -> tuple[float, float, float]:
 
 
 @shared
+def _contact(walls: Walls, x: float, y: float, dx: float, dy: float) -> tuple[float, int]:
+    """The share of a step that is clear, and the bumpers that then close. A step away from a wall is always clear."""
+    clearance, slope_x, slope_y = _probe(walls, x + dx, y + dy)
+    if clearance >= TOUCHING or clearance > _probe(walls, x, y)[0]:
+        return 1.0, 0
+    share, closing, leftward = 1.0, 0.0, 0.0
+    for _ in range(3):  # in a corner, backing out of one wall may leave it in the other
+        closing, leftward = -(slope_x * dx + slope_y * dy), slope_x * dy - slope_y * dx
+        share = max(0.0, share - (TOUCHING + 0.5 - clearance) / max(closing, 1e-9))
+        clearance, slope_x, slope_y = _probe(walls, x + dx * share, y + dy * share)
+        if clearance >= TOUCHING or share == 0:
+            break
+    if leftward * leftward <= _HEAD_ON_SINE * _HEAD_ON_SINE * (leftward * leftward + closing * closing):
+        return share, LEFT_BUMPER | RIGHT_BUMPER
+    return share, LEFT_BUMPER if leftward > 0 else RIGHT_BUMPER
+
+
+@shared
 def _roll_leg(
     disc: Disc, walls: Walls, length_m: float, bend_rad: float, trail: NDArray[np.float64]
 ) -> tuple[float, int]:
@@ -88,14 +107,8 @@ def _roll_leg(
     rolled, bumpers, points = 0.0, 0, disc.points
     for _ in range(steps):
         share = 1.0
-        if walls.clearance[np.uint64(int(y + dy + 0.5)), np.uint64(int(x + dx + 0.5))] < TOUCHING + 50:
-            clearance, slope_x, slope_y = _probe(walls, x + dx, y + dy)
-            if clearance < TOUCHING and clearance <= _probe(walls, x, y)[0]:
-                closing, leftward = -(slope_x * dx + slope_y * dy), slope_x * dy - slope_y * dx
-                share = max(0.0, 1 - (TOUCHING + 0.5 - clearance) / max(closing, 1e-9))
-                bumpers = LEFT_BUMPER if leftward > 0 else RIGHT_BUMPER
-                if leftward * leftward <= _HEAD_ON_SINE * _HEAD_ON_SINE * (leftward * leftward + closing * closing):
-                    bumpers = LEFT_BUMPER | RIGHT_BUMPER
+        if walls.clearance[np.uint64(int(y + dy + 0.5)), np.uint64(int(x + dx + 0.5))] < _NEAR:
+            share, bumpers = _contact(walls, x, y, dx, dy)
         if bumpers:
             x, y, rolled = x + dx * share, y + dy * share, rolled + share
         else:
