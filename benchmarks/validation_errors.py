@@ -29,11 +29,14 @@ PROFILE = RobotProfile()
 
 
 def quarter(reach, random):
-    """The plan, with all walled off but a square that leaves the robot a quarter of the floor."""
+    """The plan, with all walled off but a quarter of the floor: a square, or one end of the home."""
     rows, columns = np.indices(reach.fits.shape)
     while True:
         row, column = random.choice(np.argwhere(reach.fits))
         apart = np.maximum(abs(rows - row), abs(columns - column))
+        if random.random() < 0.5:
+            angle_rad = random.uniform(0, 2 * np.pi)
+            apart = rows * np.cos(angle_rad) + columns * np.sin(angle_rad)
         for share in (0.25, 0.3, 0.35, 0.4):
             plan = replace(reach.plan, free=reach.plan.free & (apart <= np.quantile(apart[reach.floor], share)))
             try:

@@ -5,7 +5,7 @@ simulated robots' say.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.swept import SweptMap, Table, Track
 from firmware_bridge.validation.checks import NO_TRUTH, Check, Coverage, at_least
+from firmware_bridge.validation.confinement import check_confinement, pens
 from robot.controllers import make_controller
 from robot.draws import episode_key
 from robot.motion import LAST_OBSTACLE, End
@@ -32,6 +33,7 @@ STREAM = -4  # a generation number that no training, evaluation or emulator uses
 COMPILED_RUNS = 900_000, 100, 400
 PLAIN_RUNS = 20_000, 8, 24
 RUNS_AT_ONCE = 20
+RUNS_IN_A_PEN = 5
 ROAMING_S = 300
 
 
@@ -39,13 +41,11 @@ class Measure(NamedTuple):
     what: str
     form: str
     slack: float  # allowed beyond the simulated range, however narrow that is
-    top_share: float = 0.0  # of simulated runs that are left out at the top of the range
 
 
 MEASURES = {
     "coverage": Measure("area swept by odometry, as a share of the floor,", "{:.0%}", 0.02),
-    # The surest sign of a robot that is shut in, so most of the allowance for false alarms is spent here.
-    "bump_rate": Measure("the number of bumps a minute", "{:.1f}", 0.2, top_share=0.0075),
+    "bump_rate": Measure("the number of bumps a minute", "{:.1f}", 0.5),
     "distance": Measure("distance", "{:.0f} m", 0.5),
     "bump_sides": Measure("the left bumper's share of one-sided bumps", "{:.0%}", 0.04),
     "roaming": Measure(f"the furthest it got in {ROAMING_S // 60} minutes", "{:.1f} m", 0.1),
@@ -81,17 +81,24 @@ class Simulator:
         """The legs and true coverage of each run."""
         if policy.world == "floor":
             for first in range(0, count, RUNS_AT_ONCE):
-                for episode in self._episodes(policy, duration_s, _seeds(count)[first:][:RUNS_AT_ONCE], record=True):
+                seeds = _seeds(count)[first : first + RUNS_AT_ONCE]
+                for episode in self._episodes(policy, self._terrain, duration_s, seeds, record=True):
                     yield Track(episode.poses, episode.outcomes), episode.coverage
         else:
             for seed in _seeds(count):
                 track, path = self._plain_run(policy, duration_s, seed)
                 yield track, self.reach.coverage(path)
 
+    def penned_runs(self, policy: Policy, duration_s: float) -> Iterator[Track]:
+        for number, pen in enumerate(pens(self.reach, self.header.profile)):
+            seeds = _seeds((number + 1) * RUNS_IN_A_PEN)[-RUNS_IN_A_PEN:]
+            for episode in self._episodes(policy, pen, duration_s, seeds, record=True):
+                yield Track(episode.poses, episode.outcomes)
+
     def coverage_over_time(self, policy: Policy, times_s: Table) -> Table:
         """True coverage, with a row for each time and a column for each of a few runs."""
         if policy.world == "floor":
-            episodes = (self._episodes(policy, time_s, _seeds(24), record=False) for time_s in times_s)
+            episodes = (self._episodes(policy, self._terrain, time_s, _seeds(24), record=False) for time_s in times_s)
             return np.array([[episode.coverage for episode in row] for row in episodes])
         paths = [self._plain_run(policy, times_s[-1], seed)[1] for seed in _seeds(8)]
         return np.array([[self.reach.coverage(path, time_s) for path in paths] for time_s in times_s])
@@ -100,11 +107,13 @@ class Simulator:
     def _terrain(self) -> Terrain:
         return survey(self.reach.plan, self.header.profile)
 
-    def _episodes(self, policy: Policy, duration_s: float, seeds: list[int], record: bool) -> list["Episode"]:
+    def _episodes(
+        self, policy: Policy, terrain: Terrain, duration_s: float, seeds: list[int], record: bool
+    ) -> list["Episode"]:
         from sim.floor.episodes import run_episodes
 
         profile, drift = self.header.profile, self.scene.drift
-        return run_episodes(policy.tree, self._terrain, profile, drift, seeds, duration_s=duration_s, record=record)
+        return run_episodes(policy.tree, terrain, profile, drift, seeds, duration_s=duration_s, record=record)
 
     def _plain_run(self, policy: Policy, duration_s: float, seed: int) -> tuple[Track, Table]:
         profile = self.header.profile
@@ -113,14 +122,15 @@ class Simulator:
         return Track.of(legs), np.array(body.take_path())
 
 
+@cache
 def _seeds(count: int) -> list[int]:
     return [episode_key(0, STREAM, number) for number in range(count)]
 
 
-def allowed_range(values: Table, slack: float, top_share: float = 0.0) -> tuple[float, float]:
+def allowed_range(values: Table, slack: float) -> tuple[float, float]:
     """The simulated range, widened so that a healthy run seldom falls outside. Fewer runs show less of their tails."""
-    margin = slack + float(np.ptp(values)) * max(0.0, 16 / len(values) - 0.04)
-    return max(0.0, float(values.min()) - margin), float(np.quantile(values, 1 - top_share)) + margin
+    margin = slack + float(np.ptp(values)) * max(0.01, 16 / len(values) - 0.04)
+    return max(0.0, float(values.min()) - margin), float(values.max()) + margin
 
 
 class Prediction:
@@ -133,15 +143,21 @@ class Prediction:
         runs = simulator.runs(self._header.policy, duration_s, count)
         table = np.array([[coverage, *measure(track, self._header, self._reach.floor_m2)] for track, coverage in runs])
         self.coverages, self.measures = table[:, 0], table[:, 1:]
+        self.penned_measures = None
+        if self._header.policy.world == "floor":  # other policies are too slow to simulate so often
+            penned = simulator.penned_runs(self._header.policy, duration_s)
+            self.penned_measures = np.array([measure(track, self._header, self._reach.floor_m2) for track in penned])
 
     def assess(self, track: Track, truth: Table | None) -> Coverage:
         values, checks = measure(track, self._header, self._reach.floor_m2), []
-        for (name, (what, form, *allowance)), value, simulated in zip(
+        for (name, (what, form, slack)), value, simulated in zip(
             MEASURES.items(), values, self.measures.T, strict=True
         ):
-            low, high = allowed_range(simulated, *allowance)
+            low, high = allowed_range(simulated, slack)
             reason = f"{what} is {form.format(value)}; a healthy robot gives {form.format(low)} to {form.format(high)}"
             checks.append(Check.of(name, low <= value <= high, reason))
+        if self.penned_measures is not None:
+            checks.append(check_confinement(np.array(values), self.measures, self.penned_measures))
         predicted, true = float(self.coverages.mean()), None
         if truth is None:
             checks.append(NO_TRUTH)

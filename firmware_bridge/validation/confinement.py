@@ -1,0 +1,54 @@
+"""Tells a run that had the whole home from one that was shut in a part of it.
+
+No single measure does: in some homes a small room is as open as the rest, and odometry overstates the area. So runs are
+also simulated in pens, and a linear discriminant weighs all the measures together.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from firmware_bridge.swept import Table
+from firmware_bridge.validation.checks import Check
+from robot.errors import InputError
+from robot.profile import RobotProfile
+from sim.floor.terrain import Terrain, survey
+from sim.maps.reach import Reach
+
+PENS = 12
+PEN_SHARE = 0.28  # of the floor, before the robot's own width takes some
+# A real robot differs from the simulated one, so no measure is trusted to better than this share of itself.
+MODEL_ERROR = 0.06
+# On a scale from a typical free run (0) to a typical penned one (1), a run fails only beyond this,
+LEAST_SCORE = 0.4
+# and beyond this share of the free runs.
+FREE_QUANTILE = 0.995
+
+
+def pens(reach: Reach, profile: RobotProfile) -> Iterator[Terrain]:
+    """Squares of the home, spread over it, with all else walled off."""
+    rows, columns = np.indices(reach.fits.shape, sparse=True)
+    for row, column in np.random.default_rng(0).choice(np.argwhere(reach.fits), PENS):
+        apart = np.maximum(abs(rows - row), abs(columns - column))
+        inside = apart <= np.quantile(apart[reach.floor], PEN_SHARE)
+        with suppress(InputError):  # the robot does not fit in this one
+            yield survey(replace(reach.plan, free=reach.plan.free & inside).cropped(), profile)
+
+
+def check_confinement(values: Table, free_runs: Table, penned_runs: Table) -> Check:
+    """Each run is a row of measures."""
+    if not len(penned_runs):
+        return Check("confinement", "skipped", "the map is too small to be shut in a part of it")
+    run, free, penned = (np.log(measures + 0.01) for measures in (values, free_runs, penned_runs))
+    middle = free.mean(axis=0)
+    gap = penned.mean(axis=0) - middle
+    weights = np.linalg.solve(np.cov(free.T) + MODEL_ERROR**2 * np.eye(len(gap)), gap)
+    weights /= max(float(gap @ weights), 1e-9)
+    score = float((run - middle) @ weights)
+    most = max(LEAST_SCORE, float(np.quantile((free - middle) @ weights, FREE_QUANTILE)))
+    reason = (
+        f"it scores {score:.2f}, where 0 is a free robot and 1 is one shut in a quarter of the home; at most {most:.2f}"
+    )
+    return Check.of("confinement", score <= most, reason)
