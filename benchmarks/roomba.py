@@ -20,6 +20,7 @@ import numpy as np
 
 import evosweep
 from evosweep.calibrating import measure_scales
+from evosweep.settings import EmulateSettings
 from firmware_bridge.emulators.building import build_emulator
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.logs.records import RunHeader
@@ -80,7 +81,7 @@ def coverage(options):
 
 
 def stairs(options):
-    policy, faults = load_policy(options.policy), {"quirks": 1, "asleep": 1, options.corrupt: 0.001}
+    policy, faults = load_policy(options.policy), EmulateSettings(fault=options.faults).fault
     ends, totals, cpu_s = Counter(), Counter(), []
     for seed in range(options.runs):
         scene, began_s = Scene(generate_home(seed, stairs=True), seed), time.process_time()
@@ -162,8 +163,6 @@ if __name__ == "__main__":
     commands.choices["coverage"].add_argument("maps", nargs="*")
     commands.choices["coverage"].add_argument("--policies", nargs="+", default=["champion", "bounce"])
     commands.choices["stairs"].add_argument("--policy", default="champion")
-    commands.choices["stairs"].add_argument(
-        "--corrupt", choices=["sensor-corrupt", "corrupt"], default="sensor-corrupt"
-    )
+    commands.choices["stairs"].add_argument("--faults", nargs="+", default=["quirks", "asleep", "sensor-corrupt=0.001"])
     chosen = parser.parse_args()
     chosen.function(chosen)

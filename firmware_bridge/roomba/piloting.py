@@ -18,7 +18,7 @@ Speeds: TypeAlias = tuple[int, int]  # right and left, in mm/s
 Steering: TypeAlias = Generator[Speeds, None, End]
 
 STILL: Speeds = (0, 0)
-RETREAT_MM = 60
+RETREAT_MM = 100
 BLIND_RETREAT_MM = 20  # the cliff sensors lie farther out than the wheels by more than this
 UNDOCK_MM = 250
 LEAVE_DOCK_BY_HAND = "Lift it off the dock, set it on the floor, and start again"
@@ -26,9 +26,10 @@ LEAVE_DOCK_BY_HAND = "Lift it off the dock, set it on the floor, and start again
 _HALF_AXLE_MM = AXLE_MM / 2
 _MOST_ACCELERATION_MM_S2 = 2000
 _LEAST_LAG_S, _MOST_LAG_S = 0.02, 0.3
+_LEAST_LESSON_MM = 60  # shorter rolls never reach the speed at which lag shows
 _STEERING_PER_S = 10.0
 _RETREAT_MM_S = 200
-_MOST_BLIND_RETREATS = 3
+_MOST_BLIND_RETREATS = 5
 _MOST_TRODDEN_MM = 300
 _TIGHTEST_RETREAT_MM = 250  # Safe mode lets a robot back away from a cliff only on a radius wider than its own
 _NEAR_ENOUGH_MM = 0.5
@@ -221,7 +222,7 @@ class Pilot:
             yield from self._hold(STILL, forward_mm)
             if end <= End.BUMP_BOTH:
                 end = obstacle() or end
-        if not end and length_mm > RETREAT_MM:
+        if not end and length_mm > _LEAST_LESSON_MM:
             right_mm, left_mm = tracker.right_mm - began_right_mm, tracker.left_mm - began_left_mm
             overshoot_mm = (right_mm * right_share + left_mm * left_share) / norm - length_mm
             self._lag_s = min(max(self._lag_s + overshoot_mm / top_mm_s / 2, _LEAST_LAG_S), _MOST_LAG_S)

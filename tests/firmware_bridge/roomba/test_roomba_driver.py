@@ -59,14 +59,14 @@ def test_a_cliff_that_comes_into_sight_in_a_spin_ends_the_motion():
     outcome = rig.perform(-9000, 500)
     assert (outcome.end, robot.body.fell, any(robot.body.cliffs)) == (End.CLIFF, False, False)
     assert -3000 < outcome.turn_cdeg < 0
-    assert -65 < outcome.distance_mm < 0
+    assert -105 < outcome.distance_mm < 0
 
 
 def test_it_does_not_reverse_far_over_unknown_ground():
     rig, robot = started(scene=stairs_scene())
-    robot.body.x_m = 0.45
+    robot.body.x_m = 0.48
     assert failure(lambda: rig.perform(0, 100)).reason == "cornered"
-    assert robot.body.x_m > 0.45 - 0.07
+    assert robot.body.x_m > 0.48 - 0.11
     assert_left_idle(rig, robot)
 
 
@@ -81,7 +81,7 @@ def test_a_virtual_wall_is_an_obstacle():
     rig, robot = started({"virtual-wall": 0.4})
     for _ in range(3):
         assert rig.perform(0, 2000).end == End.VIRTUAL_WALL
-        assert 0.15 < robot.body.x_m < 0.25
+        assert 0.1 < robot.body.x_m < 0.25
 
 
 @pytest.mark.parametrize(
