@@ -8,12 +8,13 @@ and each is judged by the code that `validate` uses.
 
 import argparse
 from collections import Counter
-from dataclasses import replace
+from contextlib import suppress
 
 import numpy as np
 
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.swept import Track
+from firmware_bridge.validation.confinement import pen
 from firmware_bridge.validation.floor import Prediction, Simulator
 from robot.errors import InputError
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
@@ -29,20 +30,10 @@ PROFILE = RobotProfile()
 
 
 def quarter(reach, random):
-    """The plan, with all walled off but a quarter of the floor: a square, or one end of the home."""
-    rows, columns = np.indices(reach.fits.shape)
+    """A pen of 23 to 27% of the floor. They are drawn like those that `validate` simulates, but from another seed."""
     while True:
-        row, column = random.choice(np.argwhere(reach.fits))
-        apart = np.maximum(abs(rows - row), abs(columns - column))
-        if random.random() < 0.5:
-            angle_rad = random.uniform(0, 2 * np.pi)
-            apart = rows * np.cos(angle_rad) + columns * np.sin(angle_rad)
-        for share in (0.25, 0.3, 0.35, 0.4):
-            plan = replace(reach.plan, free=reach.plan.free & (apart <= np.quantile(apart[reach.floor], share)))
-            try:
-                terrain = survey(plan, PROFILE)
-            except InputError:
-                continue
+        with suppress(InputError):
+            terrain = pen(reach, PROFILE, random.uniform(0.25, 0.4), random)
             if 0.23 <= terrain.floor_m2 / reach.floor_m2 <= 0.27:
                 return terrain
 
@@ -59,14 +50,14 @@ def verdicts(plan, policy, duration_s, runs, random):
         "max_s": None,
     }
     simulator = Simulator(RunHeader(policy=policy, profile=PROFILE, blind=False, **unused), Scene(plan))
-    whole, quarters = survey(plan, PROFILE), [quarter(simulator.reach, random) for _ in range(10)]
+    whole, quarters = survey(plan, PROFILE), [quarter(simulator.reach, random) for _ in range(25)]
     predictions = {}
     for number in range(runs):
         for trouble, terrain, faults in (
             ("healthy", whole, {}),
             ("a wheel slips 30%", whole, {"wheel_slip": (0.3, -0.3)[number % 2]}),
             ("a dead bumper", whole, {"dead_bumper": (LEFT_BUMPER, RIGHT_BUMPER)[number % 2]}),
-            ("shut in a quarter", quarters[number % 10], {}),
+            ("shut in a quarter", quarters[number % 25], {}),
         ):
             seeds = [int(random.integers(2**32))]
             [run] = run_episodes(
@@ -88,7 +79,7 @@ if __name__ == "__main__":
     parser.add_argument("--policy", default="champion")
     arguments = parser.parse_args()
     plans = list(map(read_map, arguments.maps)) or [generate_home(seed) for seed in range(8)]
-    policy, random, totals = load_policy(arguments.policy), np.random.default_rng(0), {}
+    policy, random, totals = load_policy(arguments.policy), np.random.default_rng(1), {}
     for plan in plans:
         for trouble, failed in verdicts(plan, policy, arguments.minutes * 60, arguments.runs // len(plans), random):
             totals.setdefault(trouble, Counter()).update(["runs", *failed, *["failed"] * bool(failed)])

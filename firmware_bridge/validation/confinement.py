@@ -17,24 +17,37 @@ from robot.profile import RobotProfile
 from sim.floor.terrain import Terrain, survey
 from sim.maps.reach import Reach
 
-PENS = 12
-PEN_SHARE = 0.28  # of the floor, before the robot's own width takes some
+PENS = 24
+PEN_SHARE = 0.3  # of the floor, before the robot's own width takes some
+LEAST_PEN_SHARE = 0.15
 # A real robot differs from the simulated one, so no measure is trusted to better than this share of itself.
 MODEL_ERROR = 0.06
 # On a scale from a typical free run (0) to a typical penned one (1), a run fails only beyond this,
-LEAST_SCORE = 0.4
+LEAST_SCORE = 0.3
 # and beyond this share of the free runs.
 FREE_QUANTILE = 0.995
 
 
-def pens(reach: Reach, profile: RobotProfile) -> Iterator[Terrain]:
-    """Squares of the home, spread over it, with all else walled off."""
+def pen(reach: Reach, profile: RobotProfile, share: float, random: np.random.Generator) -> Terrain:
+    """That share of the floor, as a square or as one end of the home, with all else walled off. Raises InputError."""
     rows, columns = np.indices(reach.fits.shape, sparse=True)
-    for row, column in np.random.default_rng(0).choice(np.argwhere(reach.fits), PENS):
+    (row, column), angle_rad = random.choice(np.argwhere(reach.fits)), random.uniform(0, 2 * np.pi)
+    if random.random() < 0.5:
         apart = np.maximum(abs(rows - row), abs(columns - column))
-        inside = apart <= np.quantile(apart[reach.floor], PEN_SHARE)
+    else:
+        apart = rows * np.cos(angle_rad) + columns * np.sin(angle_rad)
+    inside = apart <= np.quantile(apart[reach.floor], share)
+    return survey(replace(reach.plan, free=reach.plan.free & inside).cropped(), profile)
+
+
+def pens(reach: Reach, profile: RobotProfile) -> Iterator[Terrain]:
+    random = np.random.default_rng(0)
+    for _ in range(PENS):
         with suppress(InputError):  # the robot does not fit in this one
-            yield survey(replace(reach.plan, free=reach.plan.free & inside).cropped(), profile)
+            terrain = pen(reach, profile, PEN_SHARE, random)
+            # A scrap of a pen is easy to tell from a free run, and would draw attention from the hard ones.
+            if terrain.floor_m2 >= LEAST_PEN_SHARE * reach.floor_m2:
+                yield terrain
 
 
 def check_confinement(values: Table, free_runs: Table, penned_runs: Table) -> Check:
