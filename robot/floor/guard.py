@@ -22,7 +22,7 @@ def watch_headway(mind: Mind, outcome: Outcome) -> None:
     mind.stuck_s += duration_s
     mind.still_s = mind.still_s + duration_s if abs(outcome.distance_mm) < _STILL_MM else 0.0
     if dx_m * dx_m + dy_m * dy_m > headway_m * headway_m:
-        mind.anchor_x_m, mind.anchor_y_m, mind.stuck_s = mind.x_m, mind.y_m, 0.0
+        mind.anchor_x_m, mind.anchor_y_m, mind.stuck_s, mind.still_s = mind.x_m, mind.y_m, 0.0, 0.0
     mind.unchecked_m = 0.0 if mind.bumped else mind.unchecked_m + abs(outcome.distance_mm) / 1000
 
 

@@ -52,7 +52,6 @@ class Mind:
     line_start_y_m: float = 0.0
     line_end_x_m: float = 0.0
     line_end_y_m: float = 0.0
-    line_points: int = 0
 
     # What it has lately met.
     bumped: int = 0
