@@ -1,7 +1,7 @@
 """Tells a run that had the whole home from one that was shut in a part of it.
 
 No single measure does: in some homes a small room is as open as the rest, and odometry overstates the area. So runs are
-also simulated in pens, and a linear discriminant weighs all the measures together.
+also simulated in pens, and a run fails if, by all the measures together, its nearest neighbours are the penned ones.
 """
 
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from firmware_bridge.swept import Table
 from firmware_bridge.validation.checks import Check
@@ -22,10 +23,8 @@ PEN_SHARE = 0.3  # of the floor, before the robot's own width takes some
 LEAST_PEN_SHARE = 0.15
 # A real robot differs from the simulated one, so no measure is trusted to better than this share of itself.
 MODEL_ERROR = 0.06
-# On a scale from a typical free run (0) to a typical penned one (1), a run fails only beyond this,
-LEAST_SCORE = 0.3
-# and beyond this share of the free runs.
-FREE_QUANTILE = 0.995
+NEIGHBOURS = 4
+FREE_QUANTILE = 0.992  # a run must also look more penned than this share of the free runs
 
 
 def pen(reach: Reach, profile: RobotProfile, share: float, random: np.random.Generator) -> Terrain:
@@ -55,13 +54,15 @@ def check_confinement(values: Table, free_runs: Table, penned_runs: Table) -> Ch
     if not len(penned_runs):
         return Check("confinement", "skipped", "the map is too small to be shut in a part of it")
     run, free, penned = (np.log(measures + 0.01) for measures in (values, free_runs, penned_runs))
-    middle = free.mean(axis=0)
-    gap = penned.mean(axis=0) - middle
-    weights = np.linalg.solve(np.cov(free.T) + MODEL_ERROR**2 * np.eye(len(gap)), gap)
-    weights /= max(float(gap @ weights), 1e-9)
-    score = float((run - middle) @ weights)
-    most = max(LEAST_SCORE, float(np.quantile((free - middle) @ weights, FREE_QUANTILE)))
+    weights = np.linalg.inv(np.cov(free.T) + MODEL_ERROR**2 * np.eye(len(run)))
+
+    def nearness(runs: Table, others: Table) -> Table:
+        gaps = np.sort(cdist(runs, others, "mahalanobis", VI=weights))[:, int(runs is others) :]
+        return np.asarray(gaps[:, :NEIGHBOURS].mean(axis=1) + 1e-9)
+
+    ratio = float(nearness(run[None], free)[0] / nearness(run[None], penned)[0])
+    most = max(1.0, float(np.quantile(nearness(free, free) / nearness(free, penned), FREE_QUANTILE)))
     reason = (
-        f"it scores {score:.2f}, where 0 is a free robot and 1 is one shut in a quarter of the home; at most {most:.2f}"
+        f"it is {ratio:.2f} times as far from free runs as from runs shut in a quarter of the home; at most {most:.2f}"
     )
-    return Check.of("confinement", score <= most, reason)
+    return Check.of("confinement", ratio <= most, reason)

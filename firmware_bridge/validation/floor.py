@@ -33,7 +33,7 @@ STREAM = -4  # a generation number that no training, evaluation or emulator uses
 COMPILED_RUNS = 900_000, 100, 400
 PLAIN_RUNS = 20_000, 8, 24
 RUNS_AT_ONCE = 20
-RUNS_IN_A_PEN = 3
+RUNS_IN_A_PEN = 4
 ROAMING_S = 300
 
 
