@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from evosweep.worlds.target_settings import TargetSettings
 from ga.rates import ClassicRates, DefaultRates
 from robot.draws import MAX_SEED
+from robot.errors import InputError
 from robot.files import StrPath, read_yaml
 from robot.grid.room import RoomKind
 from robot.policy import MAX_STEPS, World
@@ -141,13 +142,19 @@ class TrainSettings(WorldSettings):
 
     def recipe(self) -> dict[str, Any]:
         """What shapes the result, apart from the number of generations. Defaults are left out."""
-        unused = {"classic", "default"} - {self.algorithm} | ({"target"} if self.world != "target" else set())
-        if self.world != "grid":
-            unused |= {*RoomKind.model_fields, "steps", "cell_m", "blind"}
-        if self.world != "floor":
-            unused |= {"drift"}
+        unused = {"classic", "default"} - {self.algorithm} | ({"drift"} if self.world != "floor" else set())
         changed = self.model_dump(mode="json", exclude_defaults=True, exclude=unused | HOW_IT_RUNS)
         return {"world": self.world, "algorithm": self.algorithm, "seed": self.seed} | changed
+
+    def check_world(self) -> None:
+        """Raises InputError for a setting that this world would ignore."""
+        for world, names in {
+            "grid": {*RoomKind.model_fields, "steps", "cell_m", "blind"},
+            "target": {"target"},
+        }.items():
+            for name in sorted(names & self.recipe().keys()) if world != self.world else ():
+                flags = "--start, --goal and `target`" if name == "target" else name
+                raise InputError(f"settings: only the {world} world has {flags}. Leave it out, or add --world {world}.")
 
 
 HOW_IT_RUNS = {"generations", "minutes", "threads", "scheduler", "out", "history", "checkpoint", "resume"}

@@ -35,7 +35,10 @@ def train_settings(file: StrPath | None, arguments: dict[str, Any], default_out:
     """Arguments over the file, over the checkpoint if it is resumed, over the defaults."""
     given = merged(read_settings(file) if file else {}, arguments)
     settings = TrainSettings.parse(merged({"out": default_out}, given), "settings")
-    return resumed_settings(settings) if settings.resume else settings
+    if settings.resume:
+        settings = resumed_settings(settings)
+    settings.check_world()
+    return settings
 
 
 def make_training(settings: TrainSettings, operators: Operators) -> Training:

@@ -20,10 +20,12 @@ MAX_YAML_DEPTH = 20
 def read_bytes(path: StrPath, max_bytes: int) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            data = file.read(max_bytes + 1)
+            # A pipe or device has no size. A file that grows meanwhile is read as it was.
+            size = os.fstat(file.fileno()).st_size
+            data = b"" if size > max_bytes else file.read(size or max_bytes + 1)
     except OSError as error:
         raise InputError(f"{path}: cannot read it: {error.strerror}. Check the name and its permissions.") from error
-    if len(data) > max_bytes:
+    if max(size, len(data)) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes:,} bytes. Check that it is the right file.")
     return data
 

@@ -73,6 +73,11 @@ def test_a_bad_setting_gets_one_clear_message(cli, tmp_path, text, complaint):
     assert complaint in line
 
 
+def test_a_setting_of_another_world_is_not_ignored(cli):
+    assert "only the grid world has blind" in cli("train", "--world", "floor", "--blind").err
+    assert "add --world target" in cli("train", "--goal", "1,2").err
+
+
 @pytest.mark.parametrize("algorithm", ["default", "classic"])
 def test_own_operators_steer_the_search(algorithm):
     marked = Branch("dirt:1,1", 0.12345, "left", "right")
