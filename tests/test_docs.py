@@ -1,0 +1,103 @@
+"""Runs the examples in the docs, and holds the docs against the product."""
+
+import inspect
+import json
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+import evosweep
+from evosweep.schemas import write_schemas
+from evosweep.settings import TrainSettings
+from robot.policy import BUILT_IN_FOLDER
+from robot.profile import RobotProfile
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def commands(page):
+    """Those that need no robot, window or second terminal. Floor training is cut to one small generation."""
+    indented = re.findall(
+        r"^    (evosweep (?:run .*--emulated|firmware).*)", page.read_text(encoding="utf-8"), re.MULTILINE
+    )
+    for line in [*"".join(blocks(page, "sh")).splitlines(), *indented]:
+        words = shlex.split(line, comments=True)
+        if words[:1] == ["evosweep"] and not {"--port", "--watch"} & set(words):
+            is_long = words[1] == "train" and "floor" in words
+            yield words[1:] + ["--generations", "1", "--population", "8"] * is_long
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(commands(page)) or blocks(page, "python")], ids=lambda page: page.name
+)
+def test_a_pages_examples_run(page, cli, tmp_path, request):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for command in commands(page):
+        ended = cli(*command)
+        assert ended.code == 0, (command, ended.out, ended.err)
+    for block in blocks(page, "python"):
+        (tmp_path / "example.py").write_text(block)
+        for name, test in runpy.run_path("example.py").items():
+            if name.startswith("test_"):
+                test(*map(request.getfixturevalue, inspect.signature(test).parameters))
+
+
+@pytest.mark.parametrize(
+    ("script", "printed"), [("whole_job.py", "100.0% by odometry: pass"), ("own_operators.py", "if dirt")]
+)
+def test_the_example_scripts_run(script, printed, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(ROOT / "examples" / script))
+    assert printed in capsys.readouterr().out
+
+
+def test_the_example_settings_train():
+    assert evosweep.train(ROOT / "examples" / "furnished.yaml", generations=2).policy.blind
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_published_schemas_are_current(tmp_path):
+    for file in write_schemas(tmp_path):
+        assert json.loads(file.read_text()) == json.loads((ROOT / "docs" / "schemas" / file.name).read_text())
+
+
+def test_the_schemas_take_real_files_and_refuse_broken_ones():
+    def fits(name, data):
+        schema = json.loads((ROOT / "docs" / "schemas" / f"{name}.schema.json").read_text())
+        return jsonschema.Draft202012Validator(schema).is_valid(data)
+
+    smallest = json.loads(blocks(ROOT / "docs" / "policy.md", "json")[0])
+    trained = [evosweep.train(world=world, generations=2).policy.to_data() for world in ("grid", "target")]
+    built_in = [json.loads(file.read_text()) for file in BUILT_IN_FOLDER.glob("*.json")]
+    assert all(fits("policy", policy) for policy in [smallest, *trained, *built_in])
+    assert not fits("policy", smallest | {"tree": ["dirt:2,2", 0.5, "up", "up"]})
+    assert not fits("policy", smallest | {"world": "floor"})
+    for name, record, page in (("settings", TrainSettings, "training.md"), ("robot", RobotProfile, "running.md")):
+        data = yaml.safe_load(blocks(ROOT / "docs" / page, "yaml")[0])
+        assert record.parse(data, page).model_fields_set == set(data)
+        assert fits(name, data)
+        assert not fits(name, data | {"misspelt": 1})
+
+
+def test_every_public_name_imports():
+    assert all(callable(getattr(evosweep, name)) for name in evosweep.__all__)
