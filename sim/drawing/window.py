@@ -1,6 +1,7 @@
 """Shows a view in a window."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -41,6 +42,9 @@ def display() -> Iterator[None]:
     """Raises NoDisplayError."""
     # SDL would otherwise turn SIGTERM into a quit event, and leave its handler behind.
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+    # Left to look for one, SDL prints errors of its own, or takes over the console from an ssh session.
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"))):
+        raise NoDisplayError
     try:
         pygame.display.init()
     except pygame.error as error:
