@@ -174,7 +174,8 @@ def move(disc: Disc, walls: Walls, motion: Motion, trail: NDArray[np.float64]) -
         distance_m, end = _roll(disc, walls, motion.distance_mm / 1000, curve_rad_per_m, trail)
     arc_rad = distance_m * curve_rad_per_m
     turn_s = _travel_s(disc, abs(turn_rad) * disc.half_axle_m, abs(turn_rad) / disc.turn_rad_s)
-    drive_s = _travel_s(disc, abs(distance_m), max(abs(distance_m) / disc.speed_m_s, abs(arc_rad) / disc.turn_rad_s))
+    outer_wheel_m = abs(distance_m) + abs(arc_rad) * disc.half_axle_m
+    drive_s = _travel_s(disc, outer_wheel_m, max(abs(distance_m) / disc.speed_m_s, abs(arc_rad) / disc.turn_rad_s))
     duration_s = turn_s + drive_s
     if end:
         disc.heading_rad += normal(disc) * disc.rad_per_bump
