@@ -173,9 +173,7 @@ def start():
             process.kill()
     with evosweep.emulate(world="floor") as chassis:
         _, megabytes = time_command("run", "champion", "--port", chassis.port)
-    print(
-        f"`run` sends its first byte after {statistics.median(waits_s):.2f} s, and a 30-minute run peaks at {megabytes:.0f} MB."
-    )
+    print(f"`run`: first byte after {statistics.median(waits_s):.2f} s; peak of {megabytes:.0f} MB in 30 minutes")
 
 
 def cluster():
@@ -201,9 +199,7 @@ def cluster():
         evosweep.train(world="floor", generations=1, scheduler=address)  # the workers load the compiled code
         there, here = (evosweep.train(world="floor", generations=20, threads=2, scheduler=at) for at in (address, None))
     assert there.policy == here.policy
-    print(
-        f"Floor training: {here.train_s:.1f} s on two threads, {there.train_s:.1f} s on two workers: {here.train_s / there.train_s:.0%} of the speed."
-    )
+    print(f"Two threads {here.train_s:.1f} s, two workers {there.train_s:.1f} s: {here.train_s / there.train_s:.0%}")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def policy_schema() -> dict[str, Any]:
     schema["properties"] |= {"format": {"const": FORMAT}, "version": {"const": VERSION}}
     schema["required"] = ["format", "version", "world"]
     schema["$defs"] |= {"grid_tree": _tree("grid", move), "floor_tree": _tree("floor", _floor_leaf())}
-    genes = {
+    genes: dict[str, dict[str, Any]] = {
         "grid": {"tree": {"$ref": "#/$defs/grid_tree"}},
         "floor": {"tree": {"$ref": "#/$defs/floor_tree"}},
         "target": {"tape": {"type": "array", "items": move, "minItems": 1}},

@@ -29,7 +29,7 @@ FREE_QUANTILE = 0.992  # a run must also look more penned than this share of the
 
 def pen(reach: Reach, profile: RobotProfile, share: float, random: np.random.Generator) -> Terrain:
     """That share of the floor, as a square or as one end of the home, with all else walled off. Raises InputError."""
-    rows, columns = np.indices(reach.fits.shape, sparse=True)
+    rows, columns = np.ogrid[: reach.fits.shape[0], : reach.fits.shape[1]]
     (row, column), angle_rad = random.choice(np.argwhere(reach.fits)), random.uniform(0, 2 * np.pi)
     if random.random() < 0.5:
         apart = np.maximum(abs(rows - row), abs(columns - column))
