@@ -33,6 +33,7 @@ from robot.shared import shared
 ) = range(len(ACTIONS["comb"]))
 
 _LONGEST_HOP_RAD = 1.5 * math.pi
+_USUAL_SWATH_M = 0.25  # the radii at the far end set how close the lanes lie, so they scale with the swath
 _SQUARED_UP_RAD = 30 * DEGREE  # a lane this near to the home's axis takes its direction
 
 
@@ -114,10 +115,11 @@ def go_on_with_lane(mind: Mind) -> Move:
     if mind.stage <= OUTWARD:
         u_turn_rad = mind.numbers[_U_TURN_DEG] * DEGREE
         mind.stage, mind.back_rad = TURNING, mind.lane_rad - u_turn_rad
+        radius_m = mind.numbers[_FAR_RADIUS_M if mind.bumped else _U_TURN_RADIUS_M] * (2 * mind.cell_m / _USUAL_SWATH_M)
         if not mind.bumped:
-            return 0.0, u_turn_rad * mind.numbers[_U_TURN_RADIUS_M], -1 / mind.numbers[_U_TURN_RADIUS_M]
+            return 0.0, u_turn_rad * radius_m, -1 / radius_m
         if mind.run_m > 2 * mind.radius_m:
-            turn_rad, radius_m = min(mind.numbers[_FAR_TURN_DEG] * DEGREE, u_turn_rad), mind.numbers[_FAR_RADIUS_M]
+            turn_rad = min(mind.numbers[_FAR_TURN_DEG] * DEGREE, u_turn_rad)
             return -turn_rad, (u_turn_rad - turn_rad) * radius_m, -1 / radius_m
     if mind.stage == TURNING:
         mind.stage = RETURNING
