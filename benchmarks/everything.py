@@ -19,6 +19,8 @@ from pathlib import Path
 from random import Random
 
 import evosweep
+from evosweep.settings import TrainSettings
+from evosweep.training import Trainer
 from ga.grid_genes import GridGenes
 from ga.trees import random_test
 
@@ -154,12 +156,21 @@ def commands():
 
 def threads():
     print("| At ten times the rooms | One thread, s | Two, s | Ratio |\n|---|---|---|---|")
-    for name, settings in (
-        ("grid, classic", {"algorithm": "classic", "rooms": 1000}),
-        ("floor", {"world": "floor", "rooms": 160, "generations": 2}),
+    for name, generations, settings in (
+        ("grid, classic", 100, {"algorithm": "classic", "rooms": 1000}),
+        ("floor", 1, {"world": "floor", "rooms": 80}),
     ):
-        one_s, two_s = (min(evosweep.train(threads=count, **settings).train_s for _ in range(2)) for count in (1, 2))
-        print(f"| {name} | {one_s:.2f} | {two_s:.2f} | {one_s / two_s:.2f}x |")
+        # In turn, three times each. The first also makes the homes, which the median leaves out.
+        times_s = [[generations_s(generations, threads=count, **settings) for count in (1, 2)] for _ in range(3)]
+        one_s, two_s = map(statistics.median, zip(*times_s, strict=True))
+        print(f"| {name} | {one_s:.2f} | {two_s:.2f} | {one_s / two_s:.2f}x |", flush=True)
+
+
+def generations_s(generations, **settings):
+    trainer = Trainer(TrainSettings(**settings))
+    for _ in range(generations):
+        trainer.step()
+    return trainer.train_s
 
 
 def start():

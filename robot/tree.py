@@ -56,7 +56,11 @@ def preorder(tree: Tree) -> list[Tree]:
 
 
 def count_nodes(tree: Tree) -> int:
-    return 1 + count_nodes(tree.low) + count_nodes(tree.high) if type(tree) is Branch else 1
+    nodes = 1
+    while type(tree) is Branch:
+        _, _, low, tree = tree
+        nodes += 1 + count_nodes(low) if type(low) is Branch else 2
+    return nodes
 
 
 def depth(tree: Tree) -> int:

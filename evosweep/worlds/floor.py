@@ -29,8 +29,8 @@ EPISODES_PER_MAP = 24
 # Training episodes take turns at these multiples of the drift, so that no tree comes to rely on one level.
 DRIFT_MULTIPLES = (1, 3, 1, 2)
 FINALISTS = 8
-# Picking the champion, and then scoring it, take this many times the episodes of one generation.
-CHOOSING_EFFORT, SCORING_EFFORT = 48, 8
+# Picking the champion, and then scoring it, take this many times the episodes of one generation, up to 12.
+CHOOSING_EFFORT, SCORING_EFFORT, MOST_EPISODES = 48, 8, 12
 
 
 def _world(settings: WorldSettings, profile: RobotProfile) -> FloorWorld:
@@ -74,12 +74,13 @@ class FloorTraining:
 
     def finish(self, finalists: Sequence[Tree]) -> Result:
         settings, champion = self._settings, finalists[0]
+        episodes = min(self._scorer.episodes, MOST_EPISODES)
         if settings.algorithm == "default":
-            judge = replace(self._scorer, episodes=CHOOSING_EFFORT * self._scorer.episodes)
+            judge = replace(self._scorer, episodes=CHOOSING_EFFORT * episodes)
             node_cost = settings.default.node_cost
             champion = choose_champion(finalists[:FINALISTS], lambda trees: judge(trees, CHOOSING), node_cost)
         trees = [champion, *(load_policy(name).tree for name in BASELINES)]
-        drifts = [settings.drift] * (SCORING_EFFORT * self._scorer.episodes)
+        drifts = [settings.drift] * (SCORING_EFFORT * episodes)
         table = self._world.coverage(trees, SCORING, drifts, settings.threads)
         score, *baselines = table.mean(axis=1).tolist()
         return Result(self.policy(champion), score, {"baselines": dict(zip(BASELINES, baselines, strict=True))})

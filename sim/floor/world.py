@@ -20,9 +20,11 @@ _TREES_PER_JOB = 16
 _CHOOSING = -1  # the number of the generation that picks the champion
 
 
-@lru_cache(TRAINING_HOMES)
 def _generated_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
     return survey(generate_home(home_seed), profile)
+
+
+_training_terrain = lru_cache(TRAINING_HOMES)(_generated_terrain)
 
 
 class FloorWorld(NamedTuple):
@@ -35,8 +37,9 @@ class FloorWorld(NamedTuple):
         turn = max(generation, 0) * episodes + episode
         if self.maps:
             return self.maps[turn % len(self.maps)]
-        stream, home = (generation, turn) if generation < _CHOOSING else (0, turn % TRAINING_HOMES)
-        return _generated_terrain(draw_bits(episode_key(self.seed, stream, home), 2), self.profile)
+        if generation < _CHOOSING:
+            return _generated_terrain(draw_bits(episode_key(self.seed, generation, turn), 2), self.profile)
+        return _training_terrain(draw_bits(episode_key(self.seed, 0, turn % TRAINING_HOMES), 2), self.profile)
 
     def coverage(self, trees: Sequence[Tree], generation: int, drifts: Sequence[float], threads: int | None) -> Table:
         """A row for each tree, and a column for each episode, which has the drift given for it."""

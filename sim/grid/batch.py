@@ -19,7 +19,8 @@ from sim.grid.room import WALL
 from sim.threads import run_jobs, usable_cores
 
 BATCH_BYTES = 4_000_000  # rooms are made this much at a time, so that any number of them fits in memory
-STEPS_PER_JOB = 4_000_000  # about 10 ms: long beside the cost of handing it out, short beside a Ctrl-C
+STEPS_PER_JOB = 1_000_000  # about 2 ms: long beside the cost of handing it out, and short beside a generation
+CELLS_PER_JOB = 200_000
 LEAST_STEPS_TO_SHARE = 300_000
 
 
@@ -81,15 +82,24 @@ def _live_tree(tree: Tree) -> Tree:
 _flat_tree = lru_cache(maxsize=8192)(flatten_grid_tree)
 
 
-def draw_rooms(source: RoomSource, seed: int, generation: int, first: int, count: int) -> Rooms:
+def draw_rooms(
+    source: RoomSource, seed: int, generation: int, first: int, count: int, threads: int | None = 1
+) -> Rooms:
     cells = np.empty((count, *source.bare_cells.shape[1:]), np.uint8)
     rooms = Rooms(cells, np.empty(count, np.int64), np.empty(count, np.int64))
-    _draw_rooms(source.bare_cells, source.drawing, seed, generation, first, rooms)
+    jobs = min(count, max(1, cells.size // CELLS_PER_JOB))
+
+    def job(number: int) -> None:
+        start, stop = count * number // jobs, count * (number + 1) // jobs
+        share = Rooms(cells[start:stop], rooms.starts[start:stop], rooms.dirt[start:stop])
+        _draw_rooms(source.bare_cells, source.drawing, seed, generation, first + start, share)
+
+    run_jobs(job, jobs, threads)
     return rooms
 
 
-def collect(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None) -> NDArray[np.int64]:
-    """The dirt that each tree collects in each room. Trees that differ only in dead branches are played once."""
+def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None) -> NDArray[np.float64]:
+    """The share that each tree collects in each room. Trees that differ only in dead branches are played once."""
     numbers: dict[Tree, int] = {}
     rows = [numbers.setdefault(_live_tree(tree), len(numbers)) for tree in trees]
     flats = [_flat_tree(tree) for tree in numbers]
@@ -99,7 +109,7 @@ def collect(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | No
     collected = np.empty((len(flats), len(rooms.starts)), np.int64)
     work = collected.size * rules.steps
     threads = (threads or usable_cores()) if work > LEAST_STEPS_TO_SHARE else 1
-    jobs = min(len(flats), max(threads, work // STEPS_PER_JOB))
+    jobs = min(len(flats), threads * (1 + work // STEPS_PER_JOB // threads))
 
     def job(first: int) -> None:
         chosen = np.arange(first, len(flats), jobs)
@@ -111,7 +121,8 @@ def collect(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | No
             _play_singly(forest, bounds, chosen[slow], rooms, rules, memory, collected)
 
     run_jobs(job, jobs, threads)
-    return collected[rows]
+    spotless = rooms.dirt == 0
+    return np.asarray((collected + spotless) / (rooms.dirt + spotless))[rows]
 
 
 class GridWorld(NamedTuple):
@@ -123,10 +134,17 @@ class GridWorld(NamedTuple):
 
     def coverage(self, trees: Sequence[Tree], generation: int, count: int, threads: int | None) -> NDArray[np.float64]:
         """The share of the dirt that each tree collects in each of a generation's first `count` rooms."""
-        shares = np.ones((len(trees), count))
-        batch = max(1, BATCH_BYTES // self.source.bare_cells[0].size)
-        for first in range(0, count, batch):
-            rooms = draw_rooms(self.source, self.seed, generation, first, min(batch, count - first))
-            collected = collect(trees, rooms, Rules(self.steps, self.blind, self.turn_steps), threads)
-            np.divide(collected, rooms.dirt, out=shares[:, first : first + batch], where=rooms.dirt > 0)
-        return shares
+        batch, rules = (
+            max(1, BATCH_BYTES // self.source.bare_cells[0].size),
+            Rules(self.steps, self.blind, self.turn_steps),
+        )
+        parts = [
+            clean(
+                trees,
+                draw_rooms(self.source, self.seed, generation, first, min(batch, count - first), threads),
+                rules,
+                threads,
+            )
+            for first in range(0, count, batch)
+        ]
+        return parts[0] if len(parts) == 1 else np.hstack(parts)
