@@ -208,7 +208,8 @@ def cluster():
             client.wait_for_workers(2, 60)
         address = json.loads(Path("dask.json").read_text())["address"]
         evosweep.train(world="floor", generations=1, scheduler=address)  # the workers load the compiled code
-        there, here = (evosweep.train(world="floor", generations=20, threads=2, scheduler=at) for at in (address, None))
+        # A new seed, so that both sides have their homes still to make.
+        here, there = (evosweep.train(world="floor", seed=1, threads=2, scheduler=at) for at in (None, address))
     assert there.policy == here.policy
     print(f"Two threads {here.train_s:.1f} s, two workers {there.train_s:.1f} s: {here.train_s / there.train_s:.0%}")
 

@@ -41,10 +41,15 @@ class ClusterScorer:
 
         scores = np.empty(len(candidates))
         try:
-            shares = min(len(candidates), self._threads())
+            seats = self._seats()[: len(candidates)]
+            shares = len(seats)
             # Neighbours in a population cost about the same, so dealing them out in turn evens out the work.
             jobs = (partial(_score, candidates[first::shares], generation) for first in range(shares))
-            futures = [self._client.submit(job, self._scorer, pure=False) for job in jobs]
+            # Left to itself, Dask queues every share on the worker that already holds the maps.
+            futures = [
+                self._client.submit(job, self._scorer, pure=False, workers=[seat], allow_other_workers=True)
+                for job, seat in zip(jobs, seats, strict=True)
+            ]
             for first, future in enumerate(futures):
                 scores[first::shares] = self._result(future)
         except (OSError, CancelledError, KilledWorker, ImportError, RuntimeError) as error:
@@ -54,18 +59,19 @@ class ClusterScorer:
             ) from error
         return scores
 
-    def _threads(self) -> int:
-        if not (threads := self._client.nthreads()):
+    def _seats(self) -> list[str]:
+        """Each worker's address, once for each of its threads."""
+        while not (threads := self._client.nthreads()):
             note("Waiting for a worker. Start one with: dask worker %s", self._address)
             self._client.wait_for_workers(1, WAIT_FOR_WORKERS_S)
-        return sum(threads.values()) or 1
+        return [worker for worker, count in threads.items() for _ in range(count)]
 
     def _result(self, future: Any) -> Any:
         while True:
             try:
                 return future.result(PATIENCE_S)
             except TimeoutError:
-                self._threads()  # every worker may have gone
+                self._seats()  # every worker may have gone
 
 
 async def _shake_hands(address: str) -> None:
