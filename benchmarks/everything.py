@@ -135,7 +135,8 @@ def commands():
         "| Job, at the usual size | Command, s | at 10x | Python, s | at 10x | Peak MB | at 10x |\n" + "|---" * 7 + "|"
     )
     for (name, *usual), (_, *large) in zip(jobs(1), jobs(10), strict=True):
-        measure_job(*usual)  # compiles and imports
+        # This compiles and imports. Another seed keeps it from leaving results in a cache.
+        measure_job(*usual[:2], usual[2] | ({"seed": 99} if usual[0] == "train" else {}))
         (command_s, megabytes, call_s), (large_command_s, large_megabytes, large_call_s) = (
             measure_job(*job) for job in (usual, large)
         )

@@ -14,8 +14,8 @@ import numpy as np
 
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.swept import Track
-from firmware_bridge.validation.confinement import pen
 from firmware_bridge.validation.floor import Prediction, Simulator
+from firmware_bridge.validation.troubles import pen
 from robot.errors import InputError
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
 from robot.policy import load_policy

@@ -1,5 +1,6 @@
 """Training: from settings to a policy."""
 
+import gc
 import math
 import time
 from collections.abc import Callable
@@ -76,7 +77,14 @@ class Trainer:
 
     def step(self) -> Generation:
         began_s = time.perf_counter()
-        generation = self.evolution.step()
+        # Trees hold no cycles, and searching a large population for them can take as long as breeding it.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            generation = self.evolution.step()
+        finally:
+            if was_collecting:
+                gc.enable()
         self.train_s += time.perf_counter() - began_s
         self._keeper.save_if_due(self.evolution, self.train_s)
         return generation

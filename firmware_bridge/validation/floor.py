@@ -6,6 +6,7 @@ simulated robots' say.
 
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.swept import SweptMap, Table, Track
 from firmware_bridge.validation.checks import NO_TRUTH, Check, Coverage, at_least
-from firmware_bridge.validation.confinement import check_confinement, pens
+from firmware_bridge.validation.troubles import MODEL_ERROR, SLIPS, TROUBLES, check_trouble, pens
 from robot.controllers import make_controller
 from robot.draws import episode_key
 from robot.motion import LAST_OBSTACLE, End
@@ -30,10 +31,11 @@ if TYPE_CHECKING:
 
 STREAM = -4  # a generation number that no training, evaluation or emulator uses
 # How many runs are simulated: as many as fit in so many seconds of the robot's time, within these bounds.
-COMPILED_RUNS = 900_000, 100, 400
+COMPILED_RUNS = 720_000, 100, 400
 PLAIN_RUNS = 20_000, 8, 24
 RUNS_AT_ONCE = 20
 RUNS_IN_A_PEN = 4
+RUNS_AT_A_SLIP = 12
 ROAMING_S = 300
 
 
@@ -89,11 +91,14 @@ class Simulator:
                 track, path = self._plain_run(policy, duration_s, seed)
                 yield track, self.reach.coverage(path)
 
-    def penned_runs(self, policy: Policy, duration_s: float) -> Iterator[Track]:
-        for number, pen in enumerate(pens(self.reach, self.header.profile)):
-            seeds = _seeds((number + 1) * RUNS_IN_A_PEN)[-RUNS_IN_A_PEN:]
-            for episode in self._episodes(policy, pen, duration_s, seeds, record=True):
-                yield Track(episode.poses, episode.outcomes)
+    def troubled_runs(self, duration_s: float) -> Iterator[tuple[str, Track]]:
+        """Runs of a floor policy with each trouble, by its name."""
+        penned = (("confinement", pen, 0.0, RUNS_IN_A_PEN) for pen in pens(self.reach, self.header.profile))
+        slipping = (("wheel_slip", self._terrain, slip, RUNS_AT_A_SLIP) for slip in SLIPS)
+        for number, (name, terrain, slip, count) in enumerate(chain(penned, slipping)):
+            seeds = _seeds((number + 1) * count)[-count:]
+            for episode in self._episodes(self.header.policy, terrain, duration_s, seeds, record=True, wheel_slip=slip):
+                yield name, Track(episode.poses, episode.outcomes)
 
     def coverage_over_time(self, policy: Policy, times_s: Table) -> Table:
         """True coverage, with a row for each time and a column for each of a few runs."""
@@ -108,12 +113,20 @@ class Simulator:
         return survey(self.reach.plan, self.header.profile)
 
     def _episodes(
-        self, policy: Policy, terrain: Terrain, duration_s: float, seeds: list[int], record: bool
+        self,
+        policy: Policy,
+        terrain: Terrain,
+        duration_s: float,
+        seeds: list[int],
+        record: bool,
+        wheel_slip: float = 0.0,
     ) -> list["Episode"]:
         from sim.floor.episodes import run_episodes
 
         profile, drift = self.header.profile, self.scene.drift
-        return run_episodes(policy.tree, terrain, profile, drift, seeds, duration_s=duration_s, record=record)
+        return run_episodes(
+            policy.tree, terrain, profile, drift, seeds, duration_s=duration_s, record=record, wheel_slip=wheel_slip
+        )
 
     def _plain_run(self, policy: Policy, duration_s: float, seed: int) -> tuple[Track, Table]:
         profile = self.header.profile
@@ -129,7 +142,8 @@ def _seeds(count: int) -> list[int]:
 
 def allowed_range(values: Table, slack: float) -> tuple[float, float]:
     """The simulated range, widened so that a healthy run seldom falls outside. Fewer runs show less of their tails."""
-    margin = slack + float(np.ptp(values)) * max(0.01, 16 / len(values) - 0.04)
+    margin = slack + MODEL_ERROR * float(np.median(values))
+    margin += float(np.ptp(values)) * max(0.01, 16 / len(values) - 0.04)
     return max(0.0, float(values.min()) - margin), float(values.max()) + margin
 
 
@@ -143,10 +157,11 @@ class Prediction:
         runs = simulator.runs(self._header.policy, duration_s, count)
         table = np.array([[coverage, *measure(track, self._header, self._reach.floor_m2)] for track, coverage in runs])
         self.coverages, self.measures = table[:, 0], table[:, 1:]
-        self.penned_measures = None
+        self.troubled: dict[str, list[list[float]]] = {}
         if self._header.policy.world == "floor":  # other policies are too slow to simulate so often
-            penned = simulator.penned_runs(self._header.policy, duration_s)
-            self.penned_measures = np.array([measure(track, self._header, self._reach.floor_m2) for track in penned])
+            self.troubled = {name: [] for name in TROUBLES}
+            for name, track in simulator.troubled_runs(duration_s):
+                self.troubled[name].append(measure(track, self._header, self._reach.floor_m2))
 
     def assess(self, track: Track, truth: Table | None) -> Coverage:
         values, checks = measure(track, self._header, self._reach.floor_m2), []
@@ -156,8 +171,8 @@ class Prediction:
             low, high = allowed_range(simulated, slack)
             reason = f"{what} is {form.format(value)}; a healthy robot gives {form.format(low)} to {form.format(high)}"
             checks.append(Check.of(name, low <= value <= high, reason))
-        if self.penned_measures is not None:
-            checks.append(check_confinement(np.array(values), self.measures, self.penned_measures))
+        for name, troubled in self.troubled.items():
+            checks.append(check_trouble(name, np.array(values), self.measures, np.array(troubled)))
         predicted, true = float(self.coverages.mean()), None
         if truth is None:
             checks.append(NO_TRUTH)

@@ -1,7 +1,7 @@
-"""Tells a run that had the whole home from one that was shut in a part of it.
+"""Tells a healthy run from one that was shut in a part of the home, or had a slipping wheel.
 
 No single measure does: in some homes a small room is as open as the rest, and odometry overstates the area. So runs are
-also simulated in pens, and a run fails if, by all the measures together, its nearest neighbours are the penned ones.
+also simulated with each trouble, and a run fails if, by all the measures together, those are its nearest neighbours.
 """
 
 from collections.abc import Iterator
@@ -18,13 +18,15 @@ from robot.profile import RobotProfile
 from sim.floor.terrain import Terrain, survey
 from sim.maps.reach import Reach
 
+TROUBLES = {"confinement": "shut in a quarter of the home", "wheel_slip": "with a slipping wheel"}
+SLIPS = (-0.35, -0.3, -0.2, 0.2, 0.3, 0.35)
 PENS = 24
 PEN_SHARE = 0.3  # of the floor, before the robot's own width takes some
 LEAST_PEN_SHARE = 0.15
 # A real robot differs from the simulated one, so no measure is trusted to better than this share of itself.
 MODEL_ERROR = 0.06
 NEIGHBOURS = 4
-FREE_QUANTILE = 0.992  # a run must also look more penned than this share of the free runs
+HEALTHY_QUANTILE = 0.995  # a run must also look more troubled than this share of the healthy runs
 
 
 def pen(reach: Reach, profile: RobotProfile, share: float, random: np.random.Generator) -> Terrain:
@@ -49,20 +51,18 @@ def pens(reach: Reach, profile: RobotProfile) -> Iterator[Terrain]:
                 yield terrain
 
 
-def check_confinement(values: Table, free_runs: Table, penned_runs: Table) -> Check:
+def check_trouble(name: str, values: Table, healthy_runs: Table, troubled_runs: Table) -> Check:
     """Each run is a row of measures."""
-    if not len(penned_runs):
-        return Check("confinement", "skipped", "the map is too small to be shut in a part of it")
-    run, free, penned = (np.log(measures + 0.01) for measures in (values, free_runs, penned_runs))
-    weights = np.linalg.inv(np.cov(free.T) + MODEL_ERROR**2 * np.eye(len(run)))
+    if not len(troubled_runs):
+        return Check(name, "skipped", f"the map is too small to simulate runs {TROUBLES[name]}")
+    run, healthy, troubled = (np.log(measures + 0.01) for measures in (values[None], healthy_runs, troubled_runs))
+    weights = np.linalg.inv(np.cov(healthy.T) + MODEL_ERROR**2 * np.eye(len(values)))
 
     def nearness(runs: Table, others: Table) -> Table:
         gaps = np.sort(cdist(runs, others, "mahalanobis", VI=weights))[:, int(runs is others) :]
         return np.asarray(gaps[:, :NEIGHBOURS].mean(axis=1) + 1e-9)
 
-    ratio = float(nearness(run[None], free)[0] / nearness(run[None], penned)[0])
-    most = max(1.0, float(np.quantile(nearness(free, free) / nearness(free, penned), FREE_QUANTILE)))
-    reason = (
-        f"it is {ratio:.2f} times as far from free runs as from runs shut in a quarter of the home; at most {most:.2f}"
-    )
-    return Check.of("confinement", ratio <= most, reason)
+    ratio = float(nearness(run, healthy)[0] / nearness(run, troubled)[0])
+    most = max(1.0, float(np.quantile(nearness(healthy, healthy) / nearness(healthy, troubled), HEALTHY_QUANTILE)))
+    reason = f"it is {ratio:.2f} times as far from healthy runs as from runs {TROUBLES[name]}; at most {most:.2f}"
+    return Check.of(name, ratio <= most, reason)
