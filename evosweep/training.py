@@ -84,6 +84,7 @@ class Trainer:
             generation = self.evolution.step()
         finally:
             if was_collecting:
+                gc.collect(0)
                 gc.enable()
         self.train_s += time.perf_counter() - began_s
         self._keeper.save_if_due(self.evolution, self.train_s)
