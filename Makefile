@@ -23,6 +23,8 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # Python compiles just the modules that are used, which is quicker than pip compiling them all.
+unexport PYTHONDONTWRITEBYTECODE
+
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --no-compile --editable .
 	touch $@

@@ -49,24 +49,21 @@ class GridTraining:
         self._world = GridWorld(source, settings.steps or source.floor_cells, settings.blind, settings.seed)
         own = operators.selection, operators.mutation
         self.search: Search
+        trained_in = self._world
         if settings.algorithm == "classic":
             self.search = ClassicSearch(GridGenes(), settings.population or 100, settings.classic, *own)
             rooms, self.generations = 100, 100
         else:
-            genes = UsefulGridGenes(settings.blind)
+            self.search = DefaultSearch(
+                UsefulGridGenes(settings.blind), settings.population or 400, settings.default, *own
+            )
             # An empty room has a perfect tree, which is soon found. Other layouts repay a longer search.
             is_empty = not (source.maps or source.kind.furniture or source.kind.walls)
-            population, rooms, self.generations = (
-                (400, 8, 25) if is_empty and source.kind.dirt != "clumped" else (400, 32, 60)
-            )
-            if settings.blind:  # the guard finds the way, which leaves a tree less to learn
-                population, self.generations = 150, 30
-            self.search = DefaultSearch(genes, settings.population or population, settings.default, *own)
-        trained_in = self._world
-        if settings.blind and settings.algorithm == "default":
-            # A blind tree is meant for a real chassis, where a turn takes as long as a move. Lanes beat zigzags there.
-            turn_steps = 90 / self._robot.turn_deg_s / (settings.cell_m / self._robot.speed_m_s)
-            trained_in = trained_in._replace(steps=round(trained_in.steps * TIME_FOR_TURNS), turn_steps=turn_steps)
+            rooms, self.generations = (8, 25) if is_empty and source.kind.dirt != "clumped" else (32, 60)
+            if settings.blind and not is_empty:
+                # This tree is meant for a real home, where a turn takes as long as a move and lanes beat zigzags.
+                turn_steps = 90 / self._robot.turn_deg_s / (settings.cell_m / self._robot.speed_m_s)
+                trained_in = trained_in._replace(steps=round(trained_in.steps * TIME_FOR_TURNS), turn_steps=turn_steps)
         self._scorer = GridScorer(trained_in, settings.rooms or rooms, settings.threads, operators)
         self.scorer: Scorer = self._scorer
         self._world.coverage(["stay"], 0, 1, 1)  # compile now, not on the training's clock

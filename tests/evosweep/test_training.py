@@ -33,7 +33,7 @@ def test_a_seed_fixes_the_file_whatever_the_threads(tmp_path, settings):
 
 def test_training_blind_beats_a_sighted_tree_run_blind():
     room = {"furniture": 3, "blind": True}
-    blind = train(generations=15, population=200, rooms=12, **room)
+    blind = train(**room)
     assert evosweep.evaluate(blind.policy).coverage > evosweep.evaluate(train().policy, **room).coverage
 
 
