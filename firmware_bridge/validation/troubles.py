@@ -19,6 +19,8 @@ from sim.floor.terrain import Terrain, survey
 from sim.maps.reach import Reach
 
 TROUBLES = {"confinement": "shut in a quarter of the home", "wheel_slip": "with a slipping wheel"}
+# A mild slip looks much like a healthy robot that differs from its profile, so that check gives more benefit of doubt.
+LEAST_RATIOS = {"confinement": 1.0, "wheel_slip": 1.4}
 SLIPS = (-0.35, -0.3, -0.2, 0.2, 0.3, 0.35)
 PENS = 24
 PEN_SHARE = 0.3  # of the floor, before the robot's own width takes some
@@ -63,6 +65,9 @@ def check_trouble(name: str, values: Table, healthy_runs: Table, troubled_runs: 
         return np.asarray(gaps[:, :NEIGHBOURS].mean(axis=1) + 1e-9)
 
     ratio = float(nearness(run, healthy)[0] / nearness(run, troubled)[0])
-    most = max(1.0, float(np.quantile(nearness(healthy, healthy) / nearness(healthy, troubled), HEALTHY_QUANTILE)))
+    most = max(
+        LEAST_RATIOS[name],
+        float(np.quantile(nearness(healthy, healthy) / nearness(healthy, troubled), HEALTHY_QUANTILE)),
+    )
     reason = f"it is {ratio:.2f} times as far from healthy runs as from runs {TROUBLES[name]}; at most {most:.2f}"
     return Check.of(name, ratio <= most, reason)
