@@ -9,7 +9,7 @@ import yaml
 
 from evosweep.connecting import connect, profile_in_force
 from evosweep.notes import note
-from evosweep.settings import RunSettings, merged
+from evosweep.settings import RunSettings
 from firmware_bridge.chassis import Chassis
 from firmware_bridge.drivers import ChassisKind, make_driver
 from firmware_bridge.link import Link
@@ -153,7 +153,7 @@ def calibrate(*, ask: Ask = input, out: StrPath | None = None, **settings: Any) 
     `ask` shows a question and returns the answer. Without `out`, the profile goes where `run` looks for it.
     Raises InputError, StorageError or ChassisError, and then saves nothing.
     """
-    checked = RunSettings.parse(merged({}, settings), "settings")
+    checked = RunSettings.from_arguments(settings)
     file = out or calibration_file(checked.chassis)
     check_replaceable(file)
     with connect(checked) as connection:

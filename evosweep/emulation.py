@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evosweep.scenes import ANY_GRID_POLICY, make_scene, robot_in_scene
-from evosweep.settings import EmulateSettings, merged
+from evosweep.settings import EmulateSettings
 from firmware_bridge.emulators.building import build_emulator
 from firmware_bridge.emulators.serving import Endpoint, TcpEndpoint, default_endpoint, serve
 from robot.errors import InputError
@@ -71,7 +71,7 @@ def emulate(*, tcp: bool = False, realtime: bool = False, **settings: Any) -> It
 
     The settings are the flags of `evosweep emulate`.
     """
-    emulator = Emulator(EmulateSettings.parse(merged({}, settings), "settings"), realtime)
+    emulator = Emulator(EmulateSettings.from_arguments(settings), realtime)
     done = threading.Event()
     arguments = emulator.listen(0 if tcp else None), lambda: not done.is_set(), True
     thread = threading.Thread(target=emulator.serve, args=arguments, daemon=True)

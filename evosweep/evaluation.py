@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evosweep.settings import EvaluateSettings, merged
+from evosweep.settings import EvaluateSettings
 from evosweep.worlds.training import Evaluation
 from robot.files import StrPath
 from robot.policy import Policy, load_policy
@@ -17,4 +17,4 @@ def evaluate(policy: Policy | StrPath, **settings: Any) -> Evaluation:
         from evosweep.worlds.target import evaluate as evaluate_in_world
     else:
         from evosweep.worlds.grid import evaluate as evaluate_in_world
-    return evaluate_in_world(policy, EvaluateSettings.parse(merged({}, settings), "settings"))
+    return evaluate_in_world(policy, EvaluateSettings.from_arguments(settings))

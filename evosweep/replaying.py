@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from evosweep.history import write_csv
-from evosweep.settings import merged
 from evosweep.studio.settings import ReplaySettings
 from firmware_bridge.logs.reading import RunLog, read_log
 from robot.files import StrPath
@@ -95,7 +94,7 @@ def replay(log: StrPath, *, csv: StrPath | None = None, watch: bool = False, **s
 
     The settings are the flags of `evosweep replay`. Raises InputError, StorageError or NoDisplayError.
     """
-    checked, run_log = ReplaySettings.parse(merged({}, settings), "settings"), read_log(log)
+    checked, run_log = ReplaySettings.from_arguments(settings), read_log(log)
     if csv:
         export_csv(run_log, csv)
     if watch or checked.save:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from evosweep.connecting import Connection, connect, profile_in_force
-from evosweep.settings import RunSettings, merged
+from evosweep.settings import RunSettings
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.logs.writing import check_new_log
 from firmware_bridge.run import Run
@@ -136,7 +136,7 @@ def run(
     `on_leg` runs in the control loop: if it takes longer than 0.3 s, the chassis stops.
     """
     stop = StopRequest()
-    checked = RunSettings.parse(merged({}, settings), "settings")
+    checked = RunSettings.from_arguments(settings)
     with ExitStack() as stack:
         on_start = None
         if watch:

@@ -3,8 +3,7 @@
 from evosweep.notes import read_map_aloud
 from evosweep.settings import SceneSettings
 from evosweep.worlds.grid_rooms import policy_rooms
-from ga.search import EVALUATING
-from robot.draws import episode_key
+from robot.draws import EVALUATING, episode_key
 from robot.errors import InputError
 from robot.policy import Policy
 from robot.profile import RobotProfile

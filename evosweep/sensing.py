@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evosweep.connecting import connect
-from evosweep.settings import RunSettings, merged
+from evosweep.settings import RunSettings
 from firmware_bridge.signals import StopRequest
 from robot.motion import Outcome, Reading
 
@@ -39,6 +39,6 @@ def check_until_stopped(
 def check(*, seconds: float = 1.0, **settings: Any) -> SensorCheck:
     """Listen to the chassis on `port=` for a while, without moving it. Raises ChassisError."""
     stop = StopRequest()
-    result = check_until_stopped(RunSettings.parse(merged({}, settings), "settings"), seconds, stop)
+    result = check_until_stopped(RunSettings.from_arguments(settings), seconds, stop)
     stop.pass_on()
     return result

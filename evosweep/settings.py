@@ -58,6 +58,11 @@ class WorldSettings(RoomKind):
     )
     blind: bool = Field(False, description="A grid tree reads its own map of visited cells, not a dirt sensor")
 
+    @classmethod
+    def from_arguments(cls, arguments: dict[str, Any]) -> Self:
+        """From a Python call, where None means unset. Raises InputError."""
+        return cls.parse(merged({}, arguments), "settings")
+
     @property
     def maps(self) -> tuple[str, ...]:
         return self.map

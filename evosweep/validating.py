@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evosweep.scenes import make_scene
-from evosweep.settings import SceneSettings, merged
+from evosweep.settings import SceneSettings
 from evosweep.worlds.grid_rooms import policy_rooms
 from firmware_bridge.logs.reading import DamagedLogError, RunLog, read_log
 from firmware_bridge.validation.checks import Check, Coverage
 from firmware_bridge.validation.decisions import check_decisions, check_policy
 from firmware_bridge.validation.grid import coverage_in_room, coverage_in_rooms
-from ga.search import EVALUATING
+from robot.draws import EVALUATING
 from robot.errors import InputError
 from robot.files import StrPath, check_replaceable
 from robot.policy import Policy, load_policy
@@ -137,7 +137,7 @@ def validate(
 
     `policy` is by default the one inside the log, and the settings say where it ran.
     """
-    checked = SceneSettings.parse(merged({}, settings), "settings")
+    checked = SceneSettings.from_arguments(settings)
     claimed = load_policy(policy) if policy else None
     if report:
         check_replaceable(report)

@@ -34,9 +34,3 @@ class Search(Protocol):
         """All that `restore` needs to go on exactly, as JSON data. Called after `tell`."""
 
     def restore(self, state: dict[str, Any]) -> None: ...
-
-
-# Generation numbers whose episodes no search trains on.
-CHOOSING = -1  # picking the champion
-SCORING = -2  # the score in the policy file
-EVALUATING = -3  # `evaluate`, `watch` and the emulators

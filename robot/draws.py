@@ -4,6 +4,12 @@ from robot.shared import shared
 
 MAX_SEED = 2**32 - 1
 
+# Generation numbers whose episodes no search trains on.
+CHOOSING = -1  # picking the champion
+SCORING = -2  # the score in the policy file
+EVALUATING = -3  # `evaluate`, `watch` and the emulators
+VALIDATING = -4  # the runs that a log is held against
+
 
 @shared
 def _scramble(value: int) -> int:

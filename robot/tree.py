@@ -80,6 +80,12 @@ def flatten(tree: Tree, sense_names: Sequence[str]) -> FlatTree:
     return FlatTree(np.array(senses, np.int64), np.array(thresholds, np.float64), np.array(highs, np.int64))
 
 
+def end_to_end(trees: Sequence[FlatTree]) -> tuple[FlatTree, NDArray[np.int64]]:
+    """The nodes of all the trees, and the bounds of each among them."""
+    bounds = np.cumsum([0, *(len(tree.highs) for tree in trees)], dtype=np.int64)
+    return FlatTree(*map(np.concatenate, zip(*trees, strict=True))), bounds
+
+
 @shared
 def descend(tree: FlatTree, node: int, value: float) -> int:
     """The node that follows a test whose sense reads `value`."""

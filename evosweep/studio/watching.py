@@ -9,7 +9,6 @@ import numpy as np
 
 from evosweep.notes import note
 from evosweep.scenes import make_scene
-from evosweep.settings import merged
 from evosweep.studio.recordings import Retracing, log_ending, recording_of, simulate
 from evosweep.studio.settings import PlayerSettings, ReplaySettings, WatchSettings
 from evosweep.validating import gather_evidence
@@ -62,7 +61,7 @@ def watch(policy: Policy | StrPath, **settings: Any) -> Watched:
 
     The settings are the flags of `evosweep watch`. Raises InputError, StorageError or NoDisplayError.
     """
-    loaded, checked = load_policy(policy), WatchSettings.parse(merged({}, settings), "settings")
+    loaded, checked = load_policy(policy), WatchSettings.from_arguments(settings)
     seed, steps = checked.seed, checked.steps
     if loaded.world == "grid" and loaded.steps > MOST_STEPS_UNASKED and not (steps or checked.minutes):
         steps = MOST_STEPS_UNASKED

@@ -13,8 +13,8 @@ from ga.classic import ClassicSearch
 from ga.default import choose_champion
 from ga.floor_default import BlendingSearch
 from ga.floor_genes import FloorGenes
-from ga.search import CHOOSING, EVALUATING, SCORING, Scorer, Scores, Search
-from robot.draws import episode_key
+from ga.search import Scorer, Scores, Search
+from robot.draws import CHOOSING, EVALUATING, SCORING, episode_key
 from robot.policy import Policy, load_policy
 from robot.profile import RobotProfile
 from robot.tree import Tree, count_nodes

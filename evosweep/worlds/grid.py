@@ -12,8 +12,9 @@ from evosweep.worlds.training import Evaluation, Operators, Result
 from ga.classic import ClassicSearch
 from ga.default import DefaultSearch, choose_champion
 from ga.grid_genes import GridGenes, UsefulGridGenes
-from ga.search import CHOOSING, EVALUATING, SCORING, Scorer, Scores, Search
+from ga.search import Scorer, Scores, Search
 from robot.controllers import make_controller
+from robot.draws import CHOOSING, EVALUATING, SCORING
 from robot.grid.room import RoomKind
 from robot.policy import Policy
 from robot.profile import RobotProfile

@@ -11,8 +11,8 @@ from evosweep.notes import note, read_map_aloud
 from evosweep.settings import EvaluateSettings, TrainSettings
 from evosweep.worlds.target_crowd import Crowd
 from evosweep.worlds.training import Evaluation, Operators, Result
-from ga.search import EVALUATING, Scorer, Search
-from robot.draws import episode_key
+from ga.search import Scorer, Search
+from robot.draws import EVALUATING, episode_key
 from robot.errors import InputError
 from robot.policy import Policy
 from robot.profile import RobotProfile

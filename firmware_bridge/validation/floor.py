@@ -17,7 +17,7 @@ from firmware_bridge.swept import SweptMap, Table, Track
 from firmware_bridge.validation.checks import NO_TRUTH, Check, Coverage, at_least
 from firmware_bridge.validation.troubles import MODEL_ERROR, SLIPS, TROUBLES, check_trouble, pens
 from robot.controllers import make_controller
-from robot.draws import episode_key
+from robot.draws import VALIDATING, episode_key
 from robot.motion import LAST_OBSTACLE, End
 from robot.policy import Policy, load_policy
 from sim.driving import drive
@@ -29,7 +29,6 @@ from sim.scene import Scene
 if TYPE_CHECKING:
     from sim.floor.episodes import Episode
 
-STREAM = -4  # a generation number that no training, evaluation or emulator uses
 # How many runs are simulated: as many as fit in so many seconds of the robot's time, within these bounds.
 COMPILED_RUNS = 720_000, 100, 400
 PLAIN_RUNS = 20_000, 8, 24
@@ -137,7 +136,7 @@ class Simulator:
 
 @cache
 def _seeds(count: int) -> list[int]:
-    return [episode_key(0, STREAM, number) for number in range(count)]
+    return [episode_key(0, VALIDATING, number) for number in range(count)]
 
 
 def allowed_range(values: Table, slack: float) -> tuple[float, float]:

@@ -15,7 +15,7 @@ from robot.floor.mind import Mind, mind_dice, new_mind
 from robot.motion import LAST_OBSTACLE, Motion
 from robot.profile import RobotProfile
 from robot.shared import shared
-from robot.tree import FlatTree, Tree, flatten
+from robot.tree import FlatTree, Tree, end_to_end, flatten
 from sim.compiling import kernel
 from sim.floor.body import place_disc
 from sim.floor.coverage import Floor, stamp, swept_share
@@ -47,9 +47,7 @@ class Forest(NamedTuple):
 
 
 def plant(trees: Sequence[Tree]) -> Forest:
-    flat = [flatten(tree, SENSE_NAMES) for tree in trees]
-    nodes = FlatTree(*map(np.concatenate, zip(*flat, strict=True)))
-    bounds = np.cumsum([0, *(len(tree.highs) for tree in flat)], dtype=np.int64)
+    nodes, bounds = end_to_end([flatten(tree, SENSE_NAMES) for tree in trees])
     return Forest(nodes, np.concatenate([leaf_table(tree) for tree in trees]), bounds)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot.draws import draw_bits, episode_key
+from robot.draws import CHOOSING, draw_bits, episode_key
 from robot.profile import RobotProfile
 from robot.tree import Tree
 from sim.floor.episodes import Table, coverages, plant
@@ -17,7 +17,6 @@ from sim.threads import run_jobs
 # A home takes as long to make as some fifty episodes take to run, so training takes turns among this many.
 TRAINING_HOMES = 150
 _TREES_PER_JOB = 16
-_CHOOSING = -1  # the number of the generation that picks the champion
 
 
 def _generated_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
@@ -37,7 +36,7 @@ class FloorWorld(NamedTuple):
         turn = max(generation, 0) * episodes + episode
         if self.maps:
             return self.maps[turn % len(self.maps)]
-        if generation < _CHOOSING:
+        if generation < CHOOSING:
             return _generated_terrain(draw_bits(episode_key(self.seed, generation, turn), 2), self.profile)
         return _training_terrain(draw_bits(episode_key(self.seed, 0, turn % TRAINING_HOMES), 2), self.profile)
 

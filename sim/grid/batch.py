@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from robot.draws import episode_key
 from robot.grid.language import GRID
 from robot.grid.memory import GridMemory, new_memory
-from robot.tree import FlatTree, Tree, prune
+from robot.tree import FlatTree, Tree, end_to_end, prune
 from sim.compiling import kernel
 from sim.grid.episode import Rules, flatten_grid_tree, play
 from sim.grid.layouts import RoomSource, draw_room
@@ -103,8 +103,7 @@ def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None
     numbers: dict[Tree, int] = {}
     rows = [numbers.setdefault(_live_tree(tree), len(numbers)) for tree in trees]
     flats = [_flat_tree(tree) for tree in numbers]
-    forest = FlatTree(*map(np.concatenate, zip(*flats, strict=True)))
-    bounds = np.cumsum([0] + [len(flat.highs) for flat in flats])
+    forest, bounds = end_to_end(flats)
     singly = np.diff(bounds) >= (0 if rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
     collected = np.empty((len(flats), len(rooms.starts)), np.int64)
     work = collected.size * rules.steps
