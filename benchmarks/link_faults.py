@@ -57,7 +57,7 @@ def drive_motions(count):
 
 
 def cells_cleaned(seed, faults, folder):
-    policy, truth = evosweep.Policy(world="grid", tree=DIRT_SEEKER), folder / "truth.csv"
+    policy, truth = evosweep.Policy(world="grid", tree=DIRT_SEEKER), folder / f"{seed}-{len(faults)}.csv"
     room = {"seed": seed, "furniture": seed % 4}
     evosweep.run(policy, emulated=True, fault=faults, truth=truth, log=folder / f"{seed}-{len(faults)}.mcap", **room)
     cell_at = make_scene(SceneSettings(**room), "grid", policy).place.cell_at

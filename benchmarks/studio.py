@@ -22,7 +22,6 @@ from evosweep.studio.pacing import PacedTraining
 from evosweep.studio.settings import ReplaySettings
 from evosweep.studio.watching import log_player
 from evosweep.training import Trainer
-from evosweep.worlds.training import Operators
 from firmware_bridge.signals import StopRequest
 from sim.drawing.window import Window, display
 
@@ -77,7 +76,7 @@ def training_s(settings, watched):
         marks.append((time.perf_counter(), time.process_time()))
 
     if watched:
-        training = PacedTraining(Trainer(settings), Operators(), mark)
+        training = PacedTraining(Trainer(settings), mark)
         view = BreedingView(training)
         window = Window(view, "benchmark")
         window.draw()

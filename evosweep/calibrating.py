@@ -7,8 +7,8 @@ from typing import Any
 
 import yaml
 
+from evosweep import unused_settings
 from evosweep.connecting import connect, profile_in_force
-from evosweep.notes import note
 from evosweep.settings import RunSettings
 from firmware_bridge.chassis import Chassis
 from firmware_bridge.drivers import ChassisKind, make_driver
@@ -16,8 +16,11 @@ from firmware_bridge.link import Link
 from firmware_bridge.run import OVERDUE_FACTOR, OVERDUE_GRACE_S, REMEDIES
 from firmware_bridge.signals import StopRequest
 from robot.errors import ChassisError, InputError
-from robot.files import StrPath, check_replaceable, write_text
+from robot.file_kinds import Kind
+from robot.files import StrPath
 from robot.motion import FULL_TURN_CDEG, End, Motion, Outcome
+from robot.notes import note
+from robot.outputs import check_outputs, save
 from robot.profile import RobotProfile, calibration_file
 
 Ask = Callable[[str], str]
@@ -154,12 +157,13 @@ def calibrate(*, ask: Ask = input, out: StrPath | None = None, **settings: Any) 
     Raises InputError, StorageError or ChassisError, and then saves nothing.
     """
     checked = RunSettings.from_arguments(settings)
+    unused_settings.refuse(checked, unused_settings.without_running(checked, uses_robot=True))
     file = out or calibration_file(checked.chassis)
-    check_replaceable(file)
+    check_outputs([(file, Kind.PROFILE)], [settings.get("robot")])
     with connect(checked) as connection:
         profile, _ = profile_in_force(checked, connection, RobotProfile())
         connection.chassis.halt()
         profile = measure_scales(connection.link, checked.chassis, profile, ask)
     text = yaml.safe_dump(profile.model_dump(mode="json"), sort_keys=False)
-    write_text(file, f"# Saved by `evosweep calibrate`.\n{text}")
+    save(file, Kind.PROFILE, f"# Saved by `evosweep calibrate`.\n{text}")
     return Calibration(str(file), profile.distance_scale, profile.turn_scale)

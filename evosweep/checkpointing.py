@@ -1,25 +1,29 @@
-"""When a training run is saved, and whether a saved one may be resumed or replaced."""
+"""When a training run is saved, how a saved one is resumed, and how an earlier one is kept."""
 
 import hashlib
 import json
+import shutil
 import time
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evosweep.notes import note
 from evosweep.settings import HOW_IT_RUNS, TrainSettings, merged
 from ga.checkpoints import Checkpoint, CheckpointFolder
 from ga.loop import Evolution
 from robot.errors import InputError
+from robot.files import StrPath, storing
+from robot.notes import note
+from robot.outputs import free_old_names, note_kept
 
 SAVE_EVERY_S = 2.0
-PRECIOUS_S = 60.0  # a new run does not replace this much unfinished training
 
 
 def checkpoint_path(settings: TrainSettings) -> Path | None:
     if settings.checkpoint:
         return Path(settings.checkpoint)
-    return Path(settings.out).with_suffix(".checkpoint") if settings.out else None
+    return Path(settings.out).parent / f"{Path(settings.out).stem}.checkpoint" if settings.out else None
 
 
 def _lasting(settings: TrainSettings) -> dict[str, Any]:
@@ -41,6 +45,9 @@ def resumed_settings(settings: TrainSettings) -> TrainSettings:
         return settings
     limits = {"generations": None, "minutes": None} if settings.generations or settings.minutes else {}
     resumed = TrainSettings.parse(merged(saved.settings | limits, given), path)
+    if not settings.maps:
+        found = (_find_map(file, digest, path) for file, digest in zip(resumed.maps, saved.maps, strict=False))
+        resumed = resumed.model_copy(update={"map": tuple(found)})
     before, now = saved.settings, _lasting(resumed)
     for name in sorted({*before, *now} - HOW_IT_RUNS - {"map"}):
         if before.get(name) != now.get(name):
@@ -54,35 +61,47 @@ def resumed_settings(settings: TrainSettings) -> TrainSettings:
 def _map_digest(file: str) -> str:
     from sim.maps.reading import read_map
 
-    return hashlib.sha256(json.dumps(read_map(file).to_data() | {"name": ""}).encode()).hexdigest()[:16]
+    data = replace(read_map(file), name="", floor_point_m=None).to_data()
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
+
+
+def _find_map(file: str, digest: str, checkpoint: Path) -> str:
+    """The same map where it was, or where it is now if it moved along with the checkpoint."""
+    parts = Path(file.replace("\\", "/")).parts
+    folders = [*checkpoint.resolve().parents, checkpoint.resolve()]
+    moved = (str(folder.joinpath(*parts[first:])) for first in range(1, len(parts)) for folder in folders)
+    for place in dict.fromkeys([file, *moved]):
+        with suppress(InputError):
+            if _map_digest(place) == digest:
+                return place
+    raise InputError(
+        f"{checkpoint}: its map {file} is missing or has changed. Put it back, say where it is now with --map, "
+        "or train anew without --resume."
+    )
 
 
 class Keeper:
-    """Keeps one run's checkpoint. With no folder to keep it in, it does nothing."""
+    """Keeps one run's checkpoint, and locks its folder. With no folder to keep it in, it does nothing."""
 
-    def __init__(self, settings: TrainSettings) -> None:
-        path = checkpoint_path(settings)
-        self._folder = CheckpointFolder(path) if path else None
+    def __init__(self, settings: TrainSettings, folder: CheckpointFolder | None) -> None:
+        self._folder = folder
         self._due_s = 0.0
-        if not self._folder:
+        if not folder:
             return
-        saved = self._folder.load()
         maps = [_map_digest(file) for file in settings.maps]
-        if saved and settings.resume:
-            if saved.maps != maps:
-                raise InputError(f"{path}: its maps have changed. Put them back, or train anew without --resume.")
-            if settings.generations and saved.generations > settings.generations:
-                raise InputError(
-                    f"{path}: it is already at generation {saved.generations}. Ask for at least that many."
-                )
-            self._state = saved.model_copy(update={"settings": _lasting(settings)})
-        elif saved and not saved.finished and saved.train_s >= PRECIOUS_S:
-            raise InputError(
-                f"{path}: holds {saved.train_s / 60:.0f} min of unfinished training. "
-                "Add --resume to go on with it, or delete that folder to start anew."
-            )
-        else:
+        folder.lock()
+        saved = folder.load() if settings.resume else None
+        if saved is None:
+            _keep_earlier(folder, settings.out)
             self._state = Checkpoint(settings=_lasting(settings), maps=maps)
+            return
+        if saved.maps != maps:
+            raise InputError(f"{folder.path}: its maps have changed. Put them back, or train anew without --resume.")
+        if settings.generations and saved.generations > settings.generations:
+            raise InputError(
+                f"{folder.path}: it is already at generation {saved.generations}. Ask for at least that many."
+            )
+        self._state = saved.model_copy(update={"settings": _lasting(settings)})
 
     def begin(self, evolution: Evolution) -> float:
         """Bring the evolution to where the checkpoint is, and return the seconds of training so far."""
@@ -111,3 +130,16 @@ class Keeper:
             self._folder.save(self._state.model_copy(update=now), history)
             # However large the population or slow the disk, saving takes at most a tenth of the time.
             self._due_s = time.monotonic() + max(SAVE_EVERY_S, 10 * (time.monotonic() - began_s))
+
+
+def _keep_earlier(folder: CheckpointFolder, policy_file: str | None) -> None:
+    """The two get one number, so that they can be resumed together. The policy also stays until there is a new one."""
+    if not folder.holds_work:
+        return
+    *old_policy, old_folder = free_old_names([policy_file, folder.path] if policy_file else [folder.path])
+    folder.copy_to(old_folder)
+    kept: dict[StrPath, Path] = {}
+    if policy_file and Path(policy_file).is_file():
+        with storing(old_policy[0]):
+            kept[policy_file] = Path(shutil.copy2(policy_file, old_policy[0]))
+    note_kept(kept | {folder.path: old_folder})

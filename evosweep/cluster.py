@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from evosweep.notes import note
 from ga.search import Candidate, Scorer, Scores
 from robot.errors import InputError
+from robot.notes import note
 from sim.threads import alone
 
 CONNECT_S = 10

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from evosweep.settings import RunSettings
+from evosweep.unused_settings import always, mention
 from firmware_bridge.chassis import Chassis, ChassisInfo
 from firmware_bridge.drivers import make_driver
 from firmware_bridge.link import Link
@@ -36,6 +37,7 @@ def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Con
         from evosweep.emulation import Emulator
         from firmware_bridge.emulators.virtual import VirtualLink
 
+        mention(settings, always(["baud"], "an emulator in this process has no port"))
         emulator = Emulator(settings, realtime=True, policy=policy)
         link = VirtualLink(emulator.device)
     try:
@@ -49,20 +51,20 @@ def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Con
 
 
 def profile_in_force(settings: RunSettings, connection: Connection, usual: RobotProfile) -> tuple[RobotProfile, str]:
-    """The profile, with the senses that the chassis really has, and where it came from."""
+    """The profile, with the senses that the chassis really has, and where it came from.
+
+    Each source states what it knows, and leaves the rest to the one below it.
+    """
     info, saved = connection.info, calibration_file(settings.chassis)
     is_native_emulator = (settings.chassis, info.name) == ("native", NATIVE_EMULATOR_NAME)
-    if settings.robot:
-        profile, source = settings.robot, "--robot"
-    elif connection.emulator:
+    if connection.emulator:
         profile, source = connection.emulator.profile, "the emulator"
-    elif saved.is_file() and not is_native_emulator:
-        profile, source = read_profile(saved), str(saved)
-    elif info.profile:
-        stated = {name: getattr(info.profile, name) for name in info.profile.model_fields_set}
-        profile, source = usual.model_copy(update=stated), "the chassis"
     else:
-        profile, source = usual, "the policy"
+        profile, source = (info.profile.over(usual), "the chassis") if info.profile else (usual, "the policy")
+        if saved.is_file() and not is_native_emulator:
+            profile, source = read_profile(saved).over(profile), str(saved)
+    if settings.robot:
+        profile, source = settings.robot.over(profile), f"--robot, over that of {source}"
     # That emulator counts truly, so a real robot's calibration would only lead it astray.
     scales = {"distance_scale": 1.0, "turn_scale": 1.0} if is_native_emulator else {}
     return profile.model_copy(update={"senses": info.senses, **scales}), source

@@ -8,7 +8,10 @@ from pathlib import Path
 from ga.checkpoints import CheckpointFolder
 from ga.loop import Generation
 from robot.errors import InputError
-from robot.files import StrPath, replacing, write_text
+from robot.file_kinds import Kind
+from robot.files import StrPath
+from robot.outputs import check_suffix, save
+from sim.figures import save_figure
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -33,7 +36,7 @@ def write_csv(file: StrPath, header: Sequence[str], rows: Iterable[Sequence[obje
         [f"'{cell}" if isinstance(cell, str) and cell[:1] in tuple("=+-@\t\r") else cell for cell in row]
         for row in rows
     )
-    write_text(file, text.getvalue())
+    save(file, Kind.TABLE, text.getvalue())
 
 
 def write_history(file: StrPath, history: Sequence[Generation]) -> None:
@@ -46,11 +49,10 @@ def write_histories(file: StrPath, runs: Mapping[str, Sequence[Generation]]) -> 
 
 def plot_histories(file: StrPath, runs: Mapping[str, Sequence[Generation]]) -> None:
     """Best and mean score above, and size below, with a colour for each named run."""
-    if Path(file).suffix.lower() not in PLOT_SUFFIXES:
-        raise InputError(f"{file}: a plot's name must end in {', '.join(PLOT_SUFFIXES)}. Choose another name.")
+    check_suffix(file, Kind.PICTURE, PLOT_SUFFIXES)
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(8, 6), layout="constrained")
+    figure = Figure(figsize=(8, 6), dpi=120, layout="constrained")
     scores, sizes = figure.subplots(2, sharex=True, height_ratios=(2, 1))
     lines = []
     for history in runs.values():
@@ -65,5 +67,4 @@ def plot_histories(file: StrPath, runs: Mapping[str, Sequence[Generation]]) -> N
     scores.legend(lines, [name.replace("$", r"\$") for name in runs], loc="lower right")
     for axes in (scores, sizes):
         axes.grid(alpha=0.3)
-    with replacing(file) as scratch:
-        figure.savefig(scratch, dpi=120)
+    save_figure(file, figure)

@@ -1,12 +1,16 @@
 """What a robot can reach on a map, or on a rough map drawn from a run's log."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evosweep.notes import note, read_map_aloud
+from evosweep.map_loading import load_map
 from evosweep.settings import WorldSettings
 from robot.errors import InputError
-from robot.files import StrPath, is_log
+from robot.file_kinds import ROS_SUFFIXES, Kind, kind_of
+from robot.files import StrPath
+from robot.notes import note
+from robot.outputs import check_outputs
 from robot.profile import RobotProfile
 
 if TYPE_CHECKING:
@@ -18,7 +22,7 @@ PICTURE_SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 class MapSurvey:
     """A floor plan as one robot finds it. Raises InputError if the robot fits nowhere."""
 
-    def __init__(self, plan: "FloorPlan", robot: RobotProfile, sources: list[Path]) -> None:
+    def __init__(self, plan: "FloorPlan", robot: RobotProfile, sources: list[object]) -> None:
         from sim.maps.reach import Reach
 
         self._reach = Reach(plan, robot.radius_m, robot.swath_m)
@@ -52,14 +56,12 @@ class MapSurvey:
         """A picture, or by the suffix .txt or .yaml a map to edit. Raises InputError or StorageError."""
         from sim.maps.drawings import write_drawing
         from sim.maps.pictures import save_reach_picture
-        from sim.maps.reading import ROS_SUFFIXES
         from sim.maps.ros import image_beside, write_ros_map
 
         suffix = Path(file).suffix.lower()
-        written = [Path(file), image_beside(file)] if suffix in ROS_SUFFIXES else [Path(file)]
-        for target in filter(Path.exists, written):
-            if any(map(target.samefile, self._sources)):
-                raise InputError(f"{target}: the map is read from this file. Save it under another name.")
+        written = [file, image_beside(file)] if suffix in ROS_SUFFIXES else [file]
+        kind = Kind.PICTURE if suffix in PICTURE_SUFFIXES else Kind.MAP
+        check_outputs([(target, kind) for target in written], self._sources)
         if suffix in PICTURE_SUFFIXES:
             save_reach_picture(file, self._reach)
         elif suffix in ROS_SUFFIXES:
@@ -73,6 +75,10 @@ class MapSurvey:
             )
 
 
+def _is_log(file: Path) -> bool:
+    return file.suffix.lower() == ".mcap" or (file.is_file() and os.access(file, os.R_OK) and kind_of(file) is Kind.LOG)
+
+
 def survey_map(file: StrPath, robot: RobotProfile | StrPath | None = None) -> MapSurvey:
     """Measure a map, or draw one from a log. The robot is by default the log's, or else the reference robot.
 
@@ -80,9 +86,10 @@ def survey_map(file: StrPath, robot: RobotProfile | StrPath | None = None) -> Ma
     """
     from sim.maps.reading import map_files
 
-    profile = WorldSettings.parse({"robot": robot}, "the robot").robot
-    if not (Path(file).suffix.lower() == ".mcap" or is_log(file)):
-        return MapSurvey(read_map_aloud(str(file)), profile or RobotProfile(), map_files(file))
+    checked = WorldSettings.parse({"robot": robot}, "the robot")
+    if not _is_log(Path(file)):
+        profile = checked.robot_over(RobotProfile())
+        return MapSurvey(load_map(str(file), profile), profile, [robot, *map_files(file)])
     from firmware_bridge.logs.reading import read_log
     from sim.maps.sketch import sketch_plan
 
@@ -94,4 +101,4 @@ def survey_map(file: StrPath, robot: RobotProfile | StrPath | None = None) -> Ma
     plan = sketch_plan(str(file), [leg.outcome for leg in log.legs], log.header.profile, drifts)
     for remark in plan.notes:
         note("%s", remark)
-    return MapSurvey(plan, profile or log.header.profile, [Path(file)])
+    return MapSurvey(plan, checked.robot_over(log.header.profile), [robot, file])

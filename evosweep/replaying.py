@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+from evosweep import unused_settings
 from evosweep.history import write_csv
 from evosweep.studio.settings import ReplaySettings
 from firmware_bridge.logs.reading import RunLog, read_log
+from robot.file_kinds import Kind
 from robot.files import StrPath
 from robot.motion import End
+from robot.outputs import check_outputs
 from robot.tree import Branch, preorder
 
 CSV_HEADER = [
@@ -95,10 +98,18 @@ def replay(log: StrPath, *, csv: StrPath | None = None, watch: bool = False, **s
     The settings are the flags of `evosweep replay`. Raises InputError, StorageError or NoDisplayError.
     """
     checked, run_log = ReplaySettings.from_arguments(settings), read_log(log)
-    if csv:
-        export_csv(run_log, csv)
-    if watch or checked.save:
+    not_drawn = unused_settings.when(
+        not (watch or checked.save),
+        ReplaySettings.model_fields,
+        "it is for the picture, so it needs --save or the window",
+    )
+    unused_settings.refuse(checked, not_drawn | unused_settings.always(["drift"], "a replay simulates nothing"))
+    unused_settings.mention({"watch": watch}, unused_settings.beside_picture(checked.save))
+    check_outputs([(csv, Kind.TABLE), (checked.save, Kind.PICTURE)], [log, checked.truth, *checked.map_files])
+    if watch or checked.save:  # first, since it may yet refuse a map or a true path
         from evosweep.studio.watching import play_log
 
         play_log(run_log, checked)
+    if csv:
+        export_csv(run_log, csv)
     return summarise(run_log)

@@ -3,20 +3,22 @@
 import itertools
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evosweep import unused_settings
 from evosweep.connecting import Connection, connect, profile_in_force
 from evosweep.settings import RunSettings
 from firmware_bridge.logs.records import RunHeader
-from firmware_bridge.logs.writing import check_new_log
 from firmware_bridge.run import Run
 from firmware_bridge.signals import StopRequest
 from robot.errors import InputError
+from robot.file_kinds import Kind
 from robot.files import StrPath
 from robot.legs import Leg
+from robot.outputs import check_outputs
 from robot.policy import Policy, load_policy
 
 FLOOR_RUN_MINUTES = 30
@@ -61,6 +63,15 @@ def _new_log_name() -> str:
     return next(name for name in names if not Path(name).exists())
 
 
+def read_request(policy: Policy | StrPath, arguments: dict[str, Any]) -> tuple[Policy, RunSettings]:
+    """The policy, and settings that name a log. Raises InputError, or StorageError if a file could not be written."""
+    loaded = load_policy(policy)
+    settings = RunSettings.from_arguments(arguments | {"log": arguments.get("log") or _new_log_name()})
+    unused_settings.refuse(settings, unused_settings.without_grid_tree(loaded.world))
+    check_outputs([(settings.log, Kind.LOG), (settings.truth, Kind.PATH)], [policy, *settings.map_files])
+    return loaded, settings
+
+
 def _prepare(
     policy: Policy,
     settings: RunSettings,
@@ -92,8 +103,8 @@ def _prepare(
     if emulator or settings.maps:
         from evosweep.scenes import make_scene
 
-        floor_m2 = (emulator.scene if emulator else make_scene(settings, "floor")).floor_m2(profile)
-    return RunStart(run, header, settings.log or _new_log_name(), source, floor_m2)
+        floor_m2 = (emulator.scene if emulator else make_scene(settings, "floor", policy, profile)).floor_m2(profile)
+    return RunStart(run, header, str(settings.log), source, floor_m2)
 
 
 def run_until_stopped(
@@ -103,18 +114,16 @@ def run_until_stopped(
     on_start: Callable[[RunStart], object] | None = None,
     on_leg: Callable[[Leg], object] | None = None,
 ) -> RunResult:
-    if settings.log:
-        check_new_log(settings.log)
     with connect(settings, policy) as connection:
         start = _prepare(policy, settings, connection, stop, on_leg)
         if on_start:
             on_start(start)
-        with stop:
+        with stop, connection.emulator.writing_truth() if connection.emulator else nullcontext():
             end = start.run.drive(start.log)
             if settings.dock and (not end.cut_short or end.stop_reason == "battery"):
                 connection.chassis.dock()
-        if connection.emulator:
-            connection.emulator.take_true_path()
+            if connection.emulator:
+                connection.emulator.take_true_path()
     progress = start.run.progress
     return RunResult(
         log=start.log,
@@ -136,13 +145,13 @@ def run(
     `on_leg` runs in the control loop: if it takes longer than 0.3 s, the chassis stops.
     """
     stop = StopRequest()
-    checked = RunSettings.from_arguments(settings)
+    loaded, checked = read_request(policy, settings)
     with ExitStack() as stack:
         on_start = None
         if watch:
             from evosweep.studio.live import LiveWindow
 
             on_start = stack.enter_context(LiveWindow(stop)).begin
-        result = run_until_stopped(load_policy(policy), checked, stop, on_start, on_leg)
+        result = run_until_stopped(loaded, checked, stop, on_start, on_leg)
     stop.pass_on()
     return result

@@ -1,6 +1,7 @@
 """The room or home that some settings ask for."""
 
-from evosweep.notes import read_map_aloud
+from evosweep import unused_settings
+from evosweep.map_loading import load_map
 from evosweep.settings import SceneSettings
 from evosweep.worlds.grid_rooms import policy_rooms
 from robot.draws import EVALUATING, episode_key
@@ -14,19 +15,24 @@ from sim.scene import Scene
 ANY_GRID_POLICY = Policy(world="grid", tree="stay")
 
 
-def make_scene(settings: SceneSettings, world: str, policy: Policy = ANY_GRID_POLICY) -> Scene:
-    """In the grid world, it is the first room of `evaluate` with the same seed."""
+def make_scene(
+    settings: SceneSettings, world: str, policy: Policy | None = None, robot: RobotProfile | None = None
+) -> Scene:
+    """In the grid world, it is the first room of `evaluate` with the same seed. Raises InputError."""
+    unused_settings.refuse(settings, unused_settings.in_world(settings, world, policy.world if policy else None))
+    policy = policy or ANY_GRID_POLICY
+    robot = robot or settings.robot_over(policy.robot)
     if world == "grid":
-        return Scene(policy_rooms(policy, settings).room(settings.seed, EVALUATING, 0), settings.seed)
+        return Scene(policy_rooms(policy, settings, robot).room(settings.seed, EVALUATING, 0), settings.seed)
     if world == "target" and policy.world != "target":
         raise InputError("--world target: only a target policy has an arena. Choose grid or floor.")
     if world == "target":
         from sim.target.saved import arena_plan, start_pose
 
-        plan = read_map_aloud(settings.maps[0]) if settings.maps else arena_plan(policy)
+        plan = load_map(settings.maps[0], robot) if settings.maps else arena_plan(policy)
         return Scene(plan, settings.seed, settings.drift, start_pose(policy))
     if settings.maps:
-        return Scene(read_map_aloud(settings.maps[0]), settings.seed, settings.drift)
+        return Scene(load_map(settings.maps[0], robot), settings.seed, settings.drift)
     from sim.maps.homes import generate_home
 
     return Scene(generate_home(episode_key(settings.seed, EVALUATING, 0)), settings.seed, settings.drift)

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from evosweep.settings import TrainSettings
-from robot.files import StrPath, write_text
+from robot.file_kinds import Kind
+from robot.files import StrPath
 from robot.floor.language import ACTIONS
 from robot.grid.language import MOVE_NAMES
+from robot.outputs import save_together
 from robot.policy import FORMAT, VERSION, Policy, language_of
 from robot.profile import RobotProfile
 
@@ -48,13 +50,20 @@ def policy_schema() -> dict[str, Any]:
     return schema
 
 
+def settings_schema() -> dict[str, Any]:
+    schema = TrainSettings.model_json_schema()
+    # Several versions of pydantic crash if a record is named as a validator's input type.
+    schema["properties"]["robot"]["anyOf"] = [{"type": "string"}, {"$ref": "#/$defs/RobotProfile"}]
+    return schema
+
+
 def write_schemas(folder: StrPath) -> list[Path]:
     schemas = {
         "policy": policy_schema(),
-        "settings": TrainSettings.model_json_schema(),
+        "settings": settings_schema(),
         "robot": RobotProfile.model_json_schema(),
     }
     files = [Path(folder) / f"{name}.schema.json" for name in schemas]
-    for file, schema in zip(files, schemas.values(), strict=True):
-        write_text(file, json.dumps(DIALECT | schema, indent=1) + "\n")
+    texts = (json.dumps(DIALECT | schema, indent=1) + "\n" for schema in schemas.values())
+    save_together(Kind.SCHEMA, dict(zip(files, texts, strict=True)))
     return files

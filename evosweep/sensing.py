@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from evosweep import unused_settings
 from evosweep.connecting import connect
 from evosweep.settings import RunSettings
 from firmware_bridge.signals import StopRequest
@@ -22,6 +23,7 @@ class SensorCheck:
 def check_until_stopped(
     settings: RunSettings, seconds: float, stop: StopRequest, on_start: Callable[[SensorCheck], object] | None = None
 ) -> SensorCheck:
+    unused_settings.refuse(settings, unused_settings.without_running(settings, uses_robot=False))
     with connect(settings) as (link, chassis, info, _):
         result = SensorCheck(info.name, info.senses)
         if on_start:

@@ -9,7 +9,6 @@ from pydantic import BeforeValidator, Field, model_validator
 from evosweep.worlds.target_settings import TargetSettings
 from ga.rates import ClassicRates, DefaultRates
 from robot.draws import MAX_SEED
-from robot.errors import InputError
 from robot.files import StrPath, read_yaml
 from robot.grid.room import RoomKind
 from robot.policy import MAX_STEPS, World
@@ -53,7 +52,7 @@ class WorldSettings(RoomKind):
     )
     seed: Seed = 0
     drift: float = Field(1.0, ge=0, le=100, description="Multiplies the robot's drift in the floor world")
-    robot: Annotated[RobotProfile | None, BeforeValidator(_profile, json_schema_input_type=str | RobotProfile)] = Field(
+    robot: Annotated[RobotProfile | None, BeforeValidator(_profile)] = Field(
         None, description="A robot profile: a file, a built-in name, or its settings"
     )
     blind: bool = Field(False, description="A grid tree reads its own map of visited cells, not a dirt sensor")
@@ -66,6 +65,18 @@ class WorldSettings(RoomKind):
     @property
     def maps(self) -> tuple[str, ...]:
         return self.map
+
+    @property
+    def map_files(self) -> list[Path]:
+        """Every file that the maps are read from."""
+        if not self.maps:
+            return []
+        from sim.maps.reading import map_files
+
+        return [file for name in self.maps for file in map_files(name)]
+
+    def robot_over(self, usual: RobotProfile) -> RobotProfile:
+        return self.robot.over(usual) if self.robot else usual
 
     def room(self, usual: RoomKind) -> RoomKind:
         given = self.model_fields_set & set(RoomKind.model_fields)
@@ -150,16 +161,6 @@ class TrainSettings(WorldSettings):
         unused = {"classic", "default"} - {self.algorithm} | ({"drift"} if self.world != "floor" else set())
         changed = self.model_dump(mode="json", exclude_defaults=True, exclude=unused | HOW_IT_RUNS)
         return {"world": self.world, "algorithm": self.algorithm, "seed": self.seed} | changed
-
-    def check_world(self) -> None:
-        """Raises InputError for a setting that this world would ignore."""
-        for world, names in {
-            "grid": {*RoomKind.model_fields, "steps", "cell_m", "blind"},
-            "target": {"target"},
-        }.items():
-            for name in sorted(names & self.recipe().keys()) if world != self.world else ():
-                flags = "--start, --goal and `target`" if name == "target" else name
-                raise InputError(f"settings: only the {world} world has {flags}. Leave it out, or add --world {world}.")
 
 
 HOW_IT_RUNS = {"generations", "minutes", "threads", "scheduler", "out", "history", "checkpoint", "resume"}

@@ -7,16 +7,20 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from evosweep.checkpointing import Keeper, resumed_settings
+from evosweep import unused_settings
+from evosweep.checkpointing import Keeper, checkpoint_path, resumed_settings
 from evosweep.history import write_history
 from evosweep.settings import TrainSettings, merged, read_settings
 from evosweep.worlds.training import Fitness, Operators, Training
 from firmware_bridge.signals import StopRequest
+from ga.checkpoints import CheckpointFolder
 from ga.loop import Evolution, Generation
 from ga.population import Mutation, Selection
-from robot.files import StrPath, check_replaceable
+from robot.file_kinds import Kind
+from robot.files import StrPath
+from robot.outputs import check_outputs
 from robot.policy import Policy
 
 
@@ -32,13 +36,26 @@ class TrainResult:
     history: list[Generation]
 
 
-def train_settings(file: StrPath | None, arguments: dict[str, Any], default_out: str | None = None) -> TrainSettings:
-    """Arguments over the file, over the checkpoint if it is resumed, over the defaults."""
-    given = merged(read_settings(file) if file else {}, arguments)
+def train_settings(
+    file: StrPath | None, arguments: dict[str, Any], picture: StrPath | None, default_out: str | None = None
+) -> TrainSettings:
+    """Arguments over the file, over the checkpoint if it is resumed, over the defaults.
+
+    Raises InputError, or StorageError if one of the training's files could not be written.
+    """
+    from_file = read_settings(file) if file else {}
+    given = merged(from_file, arguments)
     settings = TrainSettings.parse(merged({"out": default_out}, given), "settings")
     if settings.resume:
         settings = resumed_settings(settings)
-    settings.check_world()
+    unused = unused_settings.in_training(settings)
+    unused_settings.refuse(merged({}, arguments), unused)
+    unused_settings.mention(from_file, unused, file)  # one file may serve several worlds or algorithms
+    unused_settings.mention(given, unused_settings.when(settings.world == "target", ["rooms"], "a tape has one course"))
+    checkpoint = checkpoint_path(settings)
+    outputs = [(settings.out, Kind.POLICY), (settings.history, Kind.TABLE), (picture, Kind.PICTURE)]
+    of_checkpoint = [(path, Kind.CHECKPOINT) for path in CheckpointFolder(checkpoint).files] if checkpoint else []
+    check_outputs([*outputs, *of_checkpoint], [file, *settings.map_files])
     return settings
 
 
@@ -57,16 +74,34 @@ def make_training(settings: TrainSettings, operators: Operators) -> Training:
 
 
 class Trainer:
-    """One training run, a generation at a time."""
+    """One training run, a generation at a time. It holds its checkpoint's lock until its `with` ends."""
 
-    def __init__(self, settings: TrainSettings, operators: Operators | None = None) -> None:
+    def __init__(
+        self, settings: TrainSettings, operators: Operators | None = None, folder: CheckpointFolder | None = None
+    ) -> None:
         self.settings, self._operators = settings, operators or Operators()
-        for file in filter(None, (settings.out, settings.history)):
-            check_replaceable(file)
-        self._keeper = Keeper(settings)
+        self.remarks: dict[str, Any] = {}  # for the policy's `made`
         self.training = make_training(settings, self._operators)
         self.evolution = Evolution(self.training.search, self.training.scorer, self.training.size, settings.seed)
-        self.train_s = self._keeper.begin(self.evolution)
+        path = checkpoint_path(settings)
+        self._folder = folder or (CheckpointFolder(path) if path else None)
+        with ExitStack() as on_failure:
+            if not folder:
+                on_failure.push(self)
+            self._keeper = Keeper(settings, self._folder)
+            self.train_s = self._keeper.begin(self.evolution)
+            on_failure.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._folder:
+            self._folder.unlock()
+
+    def again(self, settings: TrainSettings) -> "Trainer":
+        """A new run with the same files, under this one's lock."""
+        return Trainer(settings, self._operators, self._folder)
 
     @property
     def share_done(self) -> float:
@@ -116,10 +151,10 @@ class Trainer:
         recipe.pop("robot", None)  # the policy holds it already
         if settings.maps:
             recipe["map"] = [Path(file).name for file in settings.maps]
-        made = {"seed": recipe.pop("seed"), "settings": recipe, "score": round(score, 5)}
+        made = {"seed": recipe.pop("seed"), "settings": recipe, "score": round(score, 5), "checksum": policy.checksum}
         if own := [name for name, operator in self._operators._asdict().items() if operator]:
             made["own_operators"] = own
-        policy = policy.model_copy(update={"made": made})
+        policy = policy.model_copy(update={"made": made | self.remarks})
         if settings.out:
             policy.save(settings.out)
         if settings.history:
@@ -138,19 +173,21 @@ def train(
     save: StrPath | None = None,
     **settings: Any,
 ) -> TrainResult:
-    """Evolve a policy. The settings are those of docs/settings.md. Raises InputError and StorageError.
+    """Evolve a policy. The settings are those of docs/training.md. Raises InputError and StorageError.
 
     `fitness(tree, coverages)` scores a tree from its coverage in each of a generation's episodes.
     `selection(scores, count, random)` returns the places of `count` parents. `mutation(tree, random)` returns a child.
     `watch` shows the training in a window, and `save` draws that view to a PNG or GIF file.
     """
+    unused_settings.mention({"watch": watch}, unused_settings.beside_picture(save))
     stop = StopRequest()
-    checked, operators = train_settings(settings_file, settings), Operators(fitness, selection, mutation)
+    checked, operators = train_settings(settings_file, settings, save), Operators(fitness, selection, mutation)
     if watch or save:
         from evosweep.studio.training import watch_training
 
         result = watch_training(checked, operators, stop, save, on_generation)
     else:
-        result = Trainer(checked, operators).run(stop, on_generation)
+        with Trainer(checked, operators) as trainer:
+            result = trainer.run(stop, on_generation)
     stop.pass_on()
     return result

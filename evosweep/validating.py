@@ -7,31 +7,38 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from evosweep import unused_settings
 from evosweep.scenes import make_scene
 from evosweep.settings import SceneSettings
 from evosweep.worlds.grid_rooms import policy_rooms
 from firmware_bridge.logs.reading import DamagedLogError, RunLog, read_log
 from firmware_bridge.validation.checks import Check, Coverage
 from firmware_bridge.validation.decisions import check_decisions, check_policy
+from firmware_bridge.validation.ending import check_ending, stop_reason
 from firmware_bridge.validation.grid import coverage_in_room, coverage_in_rooms
+from firmware_bridge.validation.true_path import match_true_path
 from robot.draws import EVALUATING
 from robot.errors import InputError
-from robot.files import StrPath, check_replaceable
+from robot.file_kinds import Kind
+from robot.files import StrPath
+from robot.outputs import check_outputs, check_suffix
 from robot.policy import Policy, load_policy
 from sim.grid.room import Room
 from sim.maps.paths import read_path
 from sim.scene import Scene
 
 EXAMPLE_ROOMS = 100
+COVERAGE_CHECKS = ("coverage", "true_coverage")
 
 
 @dataclass(frozen=True)
 class Validation:
     """The coverages are shares from 0 to 1 over the whole run, and None where the room or the truth is unknown."""
 
-    verdict: Literal["pass", "fail"]
+    verdict: Literal["pass", "fail", "unchecked"]  # the last, if nothing failed but no coverage was checked
     checks: list[Check]
     skipped: list[str]
+    stop_reason: str | None = None  # None if damage hides it
     complete: bool = False
     decisions: int = 0
     mismatches: int = 0
@@ -53,41 +60,43 @@ class Evidence(NamedTuple):
 
 def gather_evidence(log: RunLog, settings: SceneSettings, truth_file: StrPath | None) -> Evidence:
     header, given = log.header, settings.model_fields_set
-    truth = read_path(truth_file) if truth_file else None
+    unused_settings.refuse(settings, unused_settings.always(("robot", "blind"), "the log says what it was"))
+    truth = match_true_path(log, read_path(truth_file), truth_file) if truth_file else None
     try:
         logged = Scene.from_data(header.scene) if header.scene else None
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{log.path}: the room in it makes no sense. Use the original log.") from error
     scene, examples = logged, []
-    if given - {"drift", "robot"}:
+    if unused_settings.given_among(given - {"drift"}, settings):
         on_grid = isinstance(logged.place, Room) if logged else "dirt_grid" in header.profile.senses
         world = settings.world or ("grid" if on_grid else "target" if header.policy.tape else "floor")
-        settings = settings.model_copy(update={"robot": header.profile})
-        scene = make_scene(settings, world, header.policy)
+        scene = make_scene(settings, world, header.policy, header.profile)
         if logged and "seed" not in given and scene.has_walls_of(logged):
             scene = logged
         elif world == "grid" and "seed" not in given:
-            source = policy_rooms(header.policy, settings)
+            source = policy_rooms(header.policy, settings, header.profile)
             examples = [source.room(0, EVALUATING, episode) for episode in range(EXAMPLE_ROOMS)]
     elif scene is None and header.policy.course:
-        scene = make_scene(settings, "target", header.policy)
+        scene = make_scene(settings, "target", header.policy, header.profile)
     if truth is None and scene is logged:
         truth = log.truth
+    on_floor = scene and not isinstance(scene.place, Room)
+    unused_settings.refuse(settings, unused_settings.when(not on_floor, ["drift"], "no floor map is known"))
     if scene and "drift" in given:
         scene = scene._replace(drift=settings.drift)
     return Evidence(log, scene, examples, truth)
 
 
 def _skip_coverage(reason: str) -> Coverage:
-    return Coverage([Check(name, "skipped", reason) for name in ("coverage", "true_coverage")])
+    return Coverage([Check(name, "skipped", reason) for name in COVERAGE_CHECKS])
 
 
 def _assess_coverage(evidence: Evidence) -> Coverage:
     log, scene, examples, truth = evidence
-    if scene is None:
-        return _skip_coverage("the room is unknown; give --map, or the --seed and room that `emulate` was given")
     if not log.steps:
         return _skip_coverage("the log holds no steps")
+    if scene is None:
+        return _skip_coverage("the room is unknown; give --map, or the --seed and room that `emulate` was given")
     if examples:
         return coverage_in_rooms(log, examples, truth)
     if isinstance(scene.place, Room):
@@ -108,12 +117,15 @@ def judge(evidence: Evidence, policy: Policy | None) -> Validation:
         Check.of("integrity", not log.damage, log.damage or state),
         *([check_policy(log, policy)] if policy else []),
         decisions.check,
+        check_ending(log),
         *coverage.checks,
     ]
+    checked = any(check.result != "skipped" for check in coverage.checks)
     return Validation(
-        verdict="fail" if any(check.result == "fail" for check in checks) else "pass",
+        verdict="fail" if any(check.result == "fail" for check in checks) else "pass" if checked else "unchecked",
         checks=checks,
         skipped=[check.name for check in checks if check.result == "skipped"],
+        stop_reason=stop_reason(log),
         complete=log.complete,
         decisions=decisions.steps,
         mismatches=decisions.mismatches,
@@ -139,14 +151,14 @@ def validate(
     """
     checked = SceneSettings.from_arguments(settings)
     claimed = load_policy(policy) if policy else None
-    if report:
-        check_replaceable(report)
+    check_suffix(report, Kind.REPORT, (".html", ".htm"))
+    check_outputs([(report, Kind.REPORT)], [log, policy, truth, *checked.map_files])
     evidence = None
     try:
         evidence = gather_evidence(read_log(log), checked, truth)
         result = judge(evidence, claimed)
     except DamagedLogError as error:
-        rest = [Check(name, "skipped", "the log is damaged") for name in ("decisions", "coverage", "true_coverage")]
+        rest = [Check(name, "skipped", "the log is damaged") for name in ("decisions", "ending", *COVERAGE_CHECKS)]
         result = Validation("fail", [Check("integrity", "fail", str(error)), *rest], [check.name for check in rest])
     if report:
         from evosweep.report import write_report

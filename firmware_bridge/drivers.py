@@ -1,11 +1,11 @@
 """Picks the driver for a chassis."""
 
-import secrets
+from random import Random
 from typing import Literal
 
 from firmware_bridge.chassis import Chassis
 from firmware_bridge.link import Link
-from firmware_bridge.native.driver import NativeChassis
+from firmware_bridge.native.driver import NativeChassis, draw_connection
 
 ChassisKind = Literal["native", "roomba"]
 
@@ -16,4 +16,4 @@ def make_driver(kind: ChassisKind, link: Link, repeatable: bool = False) -> Chas
         from firmware_bridge.roomba.driver import open_roomba
 
         return open_roomba(link)
-    return NativeChassis(link, connection=1 if repeatable else 1 + secrets.randbelow(2**32 - 1))
+    return NativeChassis(link, draw_connection(Random(0 if repeatable else None)))

@@ -2,15 +2,17 @@
 
 import json
 import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
 from pydantic import Field
 
 from ga.loop import Generation
-from robot.errors import InputError
-from robot.files import StrPath, read_bytes, read_json, storage_error, write_text
+from robot.errors import InputError, StorageError
+from robot.files import StrPath, read_bytes, read_json, replace_text, storing
 from robot.records import Record
 
 FORMAT = "evosweep-checkpoint"
@@ -18,6 +20,7 @@ VERSION = 1
 MAX_CHECKPOINT_BYTES = 1_000_000_000
 STATE_FILE = "checkpoint.json"
 HISTORY_FILE = "history.jsonl"
+LOCK_FILE = "checkpoint.lock"
 
 
 class Checkpoint(Record):
@@ -36,7 +39,37 @@ class CheckpointFolder:
 
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path)
+        self.files = [self.path / STATE_FILE, self.path / HISTORY_FILE]
         self._saved_rows = self._saved_bytes = 0
+        self._lock: FileLock | None = None
+
+    def lock(self) -> None:
+        """Keep other trainings out until `unlock`, or until this process ends in any way. Raises StorageError."""
+        with storing(self.path):
+            self.path.mkdir(parents=True, exist_ok=True)
+            self._lock = self._lock or FileLock(self.path / LOCK_FILE, thread_local=False)
+            try:
+                self._lock.acquire(blocking=False)
+            except Timeout:
+                raise StorageError(
+                    f"{self.path}: another training is using this checkpoint. Wait for it to end, "
+                    "or give this one another --out or --checkpoint."
+                ) from None
+
+    def unlock(self) -> None:
+        if self._lock:
+            self._lock.release(force=True)
+
+    @property
+    def holds_work(self) -> bool:
+        history = self.path / HISTORY_FILE
+        return history.is_file() and history.stat().st_size > 0
+
+    def copy_to(self, folder: Path) -> None:
+        with storing(folder):
+            folder.mkdir()
+            for file in filter(Path.exists, self.files):
+                shutil.copy2(file, folder)
 
     def load(self) -> Checkpoint | None:
         file = self.path / STATE_FILE
@@ -66,13 +99,10 @@ class CheckpointFolder:
     def save(self, checkpoint: Checkpoint, history: Sequence[Generation]) -> None:
         if new_rows := history[self._saved_rows :]:
             lines = "".join(json.dumps(row) + "\n" for row in new_rows).encode()
-            try:
-                with (self.path / HISTORY_FILE).open("ab") as file:
-                    file.truncate(self._saved_bytes)
-                    file.write(lines)
-                    file.flush()
-                    os.fsync(file.fileno())
-            except OSError as error:
-                raise storage_error(self.path / HISTORY_FILE, error) from error
+            with storing(self.path / HISTORY_FILE), (self.path / HISTORY_FILE).open("ab") as file:
+                file.truncate(self._saved_bytes)
+                file.write(lines)
+                file.flush()
+                os.fsync(file.fileno())
             self._saved_rows, self._saved_bytes = len(history), self._saved_bytes + len(lines)
-        write_text(self.path / STATE_FILE, json.dumps(dict(checkpoint), separators=(",", ":")))
+        replace_text(self.path / STATE_FILE, json.dumps(dict(checkpoint), separators=(",", ":")))

@@ -3,7 +3,7 @@
 import math
 from random import Random
 
-from ga.population import Mutation, Selection, TreePopulation, best_first
+from ga.population import Mutation, Selection, TreePopulation, best_first, checked_mutation
 from ga.rates import ClassicRates
 from ga.trees import Genes, change_node, fits_policy_file, random_test, random_tree, vary_test
 from robot.tree import Branch, Tree, count_nodes
@@ -21,7 +21,7 @@ class ClassicSearch(TreePopulation):
         super().__init__(genes, size)
         self.rates = rates
         self._select = selection or (lambda scores, count, _: best_first(scores)[:count])
-        self._mutate = mutation or self._mutant
+        self._mutate = checked_mutation(mutation, genes.language) if mutation else self._mutant
 
     def breed(self, random: Random) -> list[tuple[Tree, tuple[Tree, ...]]]:
         count = min(len(self.trees), self.size // 2, max(1, round(self.size * self.rates.survivors)))

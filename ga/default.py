@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from ga.population import Mutation, Selection, TreePopulation, best_first
+from ga.population import Mutation, Selection, TreePopulation, best_first, checked_mutation
 from ga.rates import DefaultRates
 from ga.search import Scores
 from ga.trees import Genes, change_any_node, cross, fits_policy_file, random_test, random_tree, smaller_trees, vary_test
@@ -31,7 +31,7 @@ class DefaultSearch(TreePopulation):
         super().__init__(genes, size)
         self.rates = rates
         self._select = selection or self._tournaments
-        self._mutate = mutation or self._mutant
+        self._mutate = checked_mutation(mutation, genes.language) if mutation else self._mutant
 
     def breed(self, random: Random) -> list[tuple[Tree, tuple[Tree, ...]]]:
         brood: list[tuple[Tree, tuple[Tree, ...]]] = []

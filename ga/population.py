@@ -8,7 +8,8 @@ import numpy as np
 
 from ga.search import Scores
 from ga.trees import Genes
-from robot.tree import Tree
+from robot.errors import InputError
+from robot.tree import Language, Tree
 from robot.tree_text import tree_from_data, tree_to_data
 
 # Given the scores and how many parents are needed, returns their places in the population.
@@ -19,6 +20,19 @@ Mutation: TypeAlias = Callable[[Tree, Random], Tree]
 def best_first(scores: Scores) -> list[int]:
     """Places by falling score. Of equals, the earlier comes first."""
     return list(np.argsort(-scores, kind="stable").tolist())
+
+
+def checked_mutation(mutation: Mutation, language: Language) -> Mutation:
+    """A user's mutation, which may write a child as a policy file would."""
+
+    def mutate(tree: Tree, random: Random) -> Tree:
+        child = mutation(tree, random)
+        try:
+            return tree_from_data(child, language)
+        except ValueError as error:
+            raise InputError(f"mutation: it gave a child that is no tree: {str(error).rstrip('.')}.") from None
+
+    return mutate
 
 
 class TreePopulation:

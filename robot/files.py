@@ -112,15 +112,24 @@ def storage_error(path: StrPath, error: OSError) -> StorageError:
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which takes the place of `path` once it is wholly written.
+def storing(path: StrPath) -> Iterator[None]:
+    """Turns an OSError into a StorageError about `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise storage_error(path, error) from error
 
-    Raises StorageError, and leaves any earlier file as it was. A log is never replaced.
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` once it is wholly written.
+
+    Raises StorageError, and leaves any earlier file as it was. It asks nothing of that file: see `outputs.save`.
     """
     target = Path(os.path.realpath(path))
-    scratch = target.parent / f".{target.stem}.{os.getpid()}.part{target.suffix}"
-    try:
-        check_replaceable(path)
+    scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
+    with storing(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
             with scratch.open("rb+") as file:
@@ -128,32 +137,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
             scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise storage_error(path, error) from error
 
 
-def check_replaceable(path: StrPath) -> None:
-    """Make the folder of `path`, and raise StorageError now if long work could not be saved there later."""
-    target = Path(path)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if target.exists() and not target.is_file():
-            raise StorageError(f"{path}: is a folder or a device. Give the name of a file.")
-        if target.exists() and is_log(target):
-            raise StorageError(f"{path}: is a run log, and logs are never overwritten. Choose another name.")
-    except OSError as error:
-        raise storage_error(path, error) from error
-    if not os.access(target.parent, os.W_OK):
-        raise StorageError(f"{path}: its folder is read-only. Choose another place.")
-
-
-def is_log(path: StrPath) -> bool:
-    if not Path(path).is_file():
-        return False
-    with Path(path).open("rb") as file:
-        return file.read(5) == b"\x89MCAP"
-
-
-def write_text(path: StrPath, text: str) -> None:
+def replace_text(path: StrPath, text: str) -> None:
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+        scratch.write_bytes(text.encode())

@@ -1,25 +1,30 @@
 """The policy file: a tree or tape, all that a run needs, and how it was made. Nothing in it is executed."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
 
 from robot.errors import InputError
-from robot.files import StrPath, read_json, write_text
+from robot.file_kinds import Kind
+from robot.files import StrPath, read_json
 from robot.grid.language import GRID, read_move
 from robot.grid.room import RoomKind
+from robot.notes import note
+from robot.outputs import save
 from robot.profile import RobotProfile
 from robot.records import Record
 from robot.tree import Language, Tree, count_nodes
-from robot.tree_text import tree_from_data, tree_to_data, tree_to_rules
+from robot.tree_text import settled_tests, tree_from_data, tree_to_data, tree_to_rules
 
 FORMAT = "evosweep-policy"
 VERSION = 1
 MAX_POLICY_BYTES = 4_000_000
 MAX_STEPS = 10_000_000
 MAX_TAPE_MOVES = 100_000
+MOST_NOTES = 3
 BUILT_IN_FOLDER = Path(__file__).with_name("policies")
 
 World = Literal["grid", "floor", "target"]
@@ -50,9 +55,7 @@ class Policy(Record):
     def _read_tree(cls, tree: Any, info: ValidationInfo) -> Tree:
         if tree is None or "world" not in info.data:
             return None
-        language = language_of(info.data["world"])
-        # A tree built in Python goes through its saved form, so it is checked like any other.
-        return tree_from_data(tree_to_data(tree, language) if isinstance(tree, tuple) else tree, language)
+        return tree_from_data(tree, language_of(info.data["world"]))
 
     @field_serializer("tree")
     def _write_tree(self, tree: Tree) -> Any:
@@ -79,6 +82,12 @@ class Policy(Record):
         """The nodes of the tree, or the moves on the tape."""
         return len(self.tape) if self.tape else count_nodes(self.tree)
 
+    @property
+    def checksum(self) -> str:
+        """Of all that a score depends on. Training saves it, so that an edit shows."""
+        data = self.model_dump(mode="json", exclude_defaults=True, exclude={"made"})
+        return f"{zlib.crc32(json.dumps(data, sort_keys=True).encode()):08x}"
+
     def rules(self) -> str:
         if self.tape:
             from robot.tape import describe_tape
@@ -100,16 +109,28 @@ class Policy(Record):
             raise InputError(f"{source}: policy version {version} is newer than this program's. Upgrade evosweep.")
         if version != VERSION:
             raise InputError(f'{source}: the version is {version!r:.60}. Write "version": {VERSION}.')
-        return cls.parse(fields, source)
+        policy = cls.parse(fields, source)
+        if "checksum" not in policy.made or policy.made["checksum"] == policy.checksum:
+            return policy
+        # Its score was another policy's.
+        made = {name: value for name, value in policy.made.items() if name not in ("score", "checksum")}
+        return policy.model_copy(update={"made": made | {"edited": True}})
 
     def save(self, path: StrPath) -> None:
-        write_text(path, json.dumps(self.to_data(), separators=(",", ":"), allow_nan=False) + "\n")
+        """An earlier policy of that name is kept under another. Raises StorageError."""
+        save(path, Kind.POLICY, json.dumps(self.to_data(), separators=(",", ":"), allow_nan=False) + "\n")
 
 
 def load_policy(source: Policy | StrPath) -> Policy:
-    """Read a policy file, or a built-in policy by its name. Raises InputError."""
-    if isinstance(source, Policy):
-        return source
+    """Read a policy file, or a built-in policy by its name, and note tests that decide nothing. Raises InputError."""
+    policy = source if isinstance(source, Policy) else _read_policy(source)
+    if "checksum" not in policy.made:  # evolution may leave such tests, and has scored them
+        for fault in settled_tests(policy.tree, policy.language)[:MOST_NOTES]:
+            note("%s: %s", "the policy" if source is policy else source, fault)
+    return policy
+
+
+def _read_policy(source: StrPath) -> Policy:
     path = Path(source)
     if not path.is_file():
         built_in = {file.stem: file for file in sorted(BUILT_IN_FOLDER.glob("*.json"))}

@@ -44,6 +44,12 @@ class RobotProfile(Record):
         names = senses.split(",") if isinstance(senses, str) else senses
         return [plain_name(name) for name in names] if isinstance(names, list) else names
 
+    def over(self, usual: "RobotProfile") -> "RobotProfile":
+        """`usual`, with whatever this profile states in its place."""
+        stated = {name: getattr(self, name) for name in self.model_fields_set}
+        drift = usual.drift.model_copy(update=self.drift.model_dump(exclude_unset=True))
+        return usual.model_copy(update=stated | {"drift": drift})
+
 
 def read_profile(source: StrPath) -> RobotProfile:
     """Read a profile file, or a built-in profile by its name. Raises InputError."""

@@ -1,6 +1,7 @@
 """The base of every group of settings, and one way to report what is wrong with them."""
 
 import difflib
+from numbers import Real
 from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -52,6 +53,11 @@ class Record(BaseModel):
                 should = should if should.startswith("should") else "it must fit: " + should.lower()
                 cause = f"{place or 'it'} is {fault['input']!r:.60}, but {should}"
             raise InputError(f"{source}: {cause}{'' if cause.endswith(('.', '?')) else '.'}") from None
+
+
+def is_number(value: object) -> bool:
+    """numpy's count too."""
+    return type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
 
 
 def plain_name(name: object) -> str:

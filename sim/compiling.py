@@ -1,9 +1,10 @@
 """Compiles the simulator's kernels with numba, and keeps its disk cache honest."""
 
 import hashlib
+import pickle
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, cast
 
@@ -29,9 +30,20 @@ def kernel(function: Function) -> Function:
     # A digest in that name makes a changed callee or constant in another file miss the cache too.
     function.__qualname__ += "_" + _source_digest(function.__module__)
     try:
-        return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+        compiled = njit(cache=True, nogil=True, error_model="numpy")(function)
     except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
         return cast(Function, njit(nogil=True, error_model="numpy")(function))
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        try:
+            return compiled(*arguments)
+        except (EOFError, pickle.UnpicklingError):  # a power cut can leave a cache file empty, cut or full of zeros
+            for file in Path(compiled.stats.cache_path).glob(f"*.{function.__qualname__}-*.nb[ic]"):
+                file.unlink(missing_ok=True)
+            return compiled(*arguments)
+
+    return cast(Function, call)
 
 
 @cache

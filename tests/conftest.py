@@ -19,6 +19,12 @@ def _no_saved_calibration(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def logs_as_written(monkeypatch):
+    """Logs stay as they are during a run, with a plain chunk for each motion."""
+    monkeypatch.setattr("firmware_bridge.logs.writing.LogWriter._compact", lambda *_: None)
+
+
+@pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
     """Runs the command line in this process, in an empty folder."""
     from evosweep.cli import main

@@ -1,6 +1,7 @@
 """Trees, strategies and waiting that many tests share."""
 
 import time
+from pathlib import Path
 
 from hypothesis import strategies as st
 
@@ -8,6 +9,7 @@ from robot.grid.language import EXACTLY_CLEAN, FULL_DIRT, MOVE_NAMES, SENSE_NAME
 from robot.policy import Policy
 from robot.tree import Branch
 
+FLAT = Path(__file__).parents[1] / "examples" / "maps" / "flat.txt"
 # Up while it can, else right, else down, else left: it spirals through the whole default room.
 SPIRAL_DATA = ["dirt:0,-1", 1e-9, ["dirt:1,0", 1e-9, ["dirt:0,1", 1e-9, "left", "down"], "right"], "up"]
 SPIRAL = Policy(world="grid", tree=SPIRAL_DATA)

@@ -38,6 +38,14 @@ def test_a_checkpoint_resumes(file, tmp_path):
     assert resumed.history[:-1] == history
 
 
+@stored("mapped")
+def test_a_checkpoint_resumes_after_its_folder_has_moved_with_its_maps(file, tmp_path, monkeypatch):
+    moved = shutil.copytree(file, tmp_path / "moved")
+    monkeypatch.chdir(tmp_path)
+    history = evosweep.read_history(moved / "home.json")
+    assert evosweep.train(out=moved / "home.json", resume=True, generations=3).history[:-1] == history
+
+
 @stored("settings.yaml")
 def test_settings_and_a_profile_are_taken(file):
     assert (

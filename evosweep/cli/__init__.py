@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that starting is quick."""
 
 import io
+import os
 import sys
 
 import typer
@@ -60,7 +61,23 @@ def _options(
     pass
 
 
+def _stand_in_for_closed_streams() -> None:
+    """In this order each takes its own descriptor, which a log or a port would otherwise get."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8", errors="replace"))  # noqa: PTH123, SIM115
+
+
+def _drop_unwritten_remarks() -> None:
+    """Python would try them again on its way out, and exit with 120."""
+    try:
+        sys.stderr.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
 def main() -> None:
+    _stand_in_for_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not fit the console's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -74,3 +91,5 @@ def main() -> None:
             raise
         report_error(f"this command needs {library}. Run `pip install {library}`, or use a computer that has it.")
         sys.exit(2)
+    finally:
+        _drop_unwritten_remarks()

@@ -101,13 +101,11 @@ def run(
 ) -> None:
     """Run a policy on a chassis, and log it. But for --map, the flags from --world on describe the emulator."""
     flags = given(locals(), "policy", "watch")
-    from evosweep.running import run_until_stopped
-    from evosweep.settings import RunSettings
+    from evosweep.running import read_request, run_until_stopped
     from evosweep.studio.live import LiveWindow
     from firmware_bridge.signals import StopRequest
-    from robot.policy import load_policy
 
-    loaded, settings = load_policy(policy), RunSettings.parse(flags, "settings")
+    loaded, settings = read_request(policy, flags)
     stop = StopRequest()
     with LiveWindow(stop) if watch else nullcontext() as window:
         with ExitStack() as stack:
@@ -180,8 +178,8 @@ def emulate(
     from firmware_bridge.signals import StopRequest
 
     emulator = Emulator(EmulateSettings.parse(flags, "settings"), realtime)
-    with StopRequest() as stop:
-        endpoint = emulator.listen(0 if tcp and tcp_port is None else tcp_port)
+    endpoint = emulator.listen(0 if tcp and tcp_port is None else tcp_port)
+    with StopRequest() as stop, emulator.writing_truth():
         report(as_json, {"port": emulator.port}, emulator.port)
         kind = f" --chassis {chassis}" if chassis else ""
         tell(f"In another terminal: evosweep run POLICY --port {emulator.port}{kind}")

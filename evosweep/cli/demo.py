@@ -55,7 +55,7 @@ def demo(
         "Next: evosweep train --watch",
     ]
     report(as_json, figures | {"champion_gif": str(film)}, "\n".join(lines))
-    raise Exit(int(figures["verdict"] == "fail"))
+    raise Exit(int(figures["verdict"] != "pass"))
 
 
 def _whole_job(folder: Path) -> tuple[dict[str, object], str]:
@@ -69,7 +69,8 @@ def _whole_job(folder: Path) -> tuple[dict[str, object], str]:
         from evosweep import replay, run, train, validate
 
         tell("1. Evolving a tree in the grid world (the first time, this compiles the simulator)")
-        trained = train(seed=SEED, out=policy)
+        trained = train(seed=SEED)
+        trained.policy.save(policy)
         tell(
             f"   {trained.generations} generations took {trained.train_s:.2f} s. {policy} scores {trained.score:.4f}:\n"
         )

@@ -1,6 +1,5 @@
 """The commands `replay` and `validate`."""
 
-from contextlib import suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated
 
@@ -41,15 +40,19 @@ def replay(
     flags = given(locals(), "log", "csv")
     from evosweep import replaying
 
-    summary = replaying.replay(log, csv=csv, **flags)
+    plays = not (save or csv or as_json)
+    summary = replaying.replay(log) if plays else replaying.replay(log, csv=csv, **flags)
     report(as_json, summary, _describe_summary(summary))
     if save:
         tell(f"Saved {save}")
-    elif summary.steps and not (csv or as_json) and find_spec("pygame"):
+    elif plays and (flags or (summary.steps and find_spec("pygame"))):
         from sim.drawing.window import NoDisplayError
 
-        with suppress(NoDisplayError):
+        try:
             replaying.replay(log, watch=True, **flags)
+        except NoDisplayError as error:
+            if flags:
+                tell(f"--{' and --'.join(flags)} went unused: {error}")
     raise Exit(int(summary.damage is not None))
 
 
@@ -107,10 +110,12 @@ def describe_validation(result: "Validation") -> str:
         "predicted": result.coverage_predicted,
     }
     coverage = ", ".join(f"{share:.1%} {name}" for name, share in shares.items() if share is not None)
+    failed = ", ".join(check.name for check in result.checks if check.result == "fail")
+    remark = {"fail": f" ({failed})", "unchecked": " (nothing failed, but no coverage was checked)", "pass": ""}
     return "\n".join(
         [
             *(f"{check.result.upper():8} {check.name}: {check.reason}" for check in result.checks),
             f"Swept {result.swept_m2:.1f} m2 by odometry.{f' Coverage: {coverage}.' if coverage else ''}",
-            f"Verdict: {result.verdict}",
+            f"Verdict: {result.verdict}{remark[result.verdict]}",
         ]
     )

@@ -46,16 +46,22 @@ def show(
     as_json: flag.Json = False,
 ) -> None:
     """Print a policy as readable rules."""
+    from robot.grid.language import EXACTLY_CLEAN
     from robot.policy import load_policy
 
     loaded = load_policy(policy)
     if save:
-        from evosweep.studio.watching import draw_policy
+        from evosweep.studio.watching import save_policy_picture
 
-        draw_policy(policy, save)
+        save_policy_picture(loaded, policy, save)
         tell(f"Saved {save}")
     title = f"# {'blind ' * loaded.blind}{loaded.world} policy, {loaded.nodes} {'moves' if loaded.tape else 'nodes'}"
     if isinstance(score := loaded.made.get("score"), float):
-        title += f", scored {score:.4f}"
+        checked = "checksum" in loaded.made
+        title += f", scored {score:.4f}" if checked else f", trained to {score:.4f} (before any edit by hand)"
+    elif loaded.made.get("edited"):
+        title += f", edited since its training. For its score: evosweep evaluate {policy}"
+    if " is 0" in loaded.rules():
+        title += f'\n# In the file, "is 0" is the threshold {EXACTLY_CLEAN:g}. With 0, the test would never be true.'
     figures = {"world": loaded.world, "nodes": loaded.nodes, "rules": loaded.rules(), "made": loaded.made}
     report(as_json, figures, f"{title}\n{loaded.rules()}")

@@ -54,22 +54,23 @@ def train(
     flags = given(locals(), "settings_file", "start", "goal", "others", "watch", "save")
     from evosweep.settings import merged
     from evosweep.training import Trainer, train_settings
+    from evosweep.unused_settings import beside_picture, mention
     from evosweep.worlds.training import Operators
     from firmware_bridge.signals import StopRequest
 
+    mention({"watch": watch}, beside_picture(save))
     if start or goal:
         flags["target"] = {"start": start, "goal": goal}
     for assignment in others or ():
         flags = merged(flags, _nested(assignment))
-    settings = train_settings(settings_file, flags, default_out="policy.json")
+    settings = train_settings(settings_file, flags, save, default_out="policy.json")
     trainer: Trainer | None = None
     if watch or save:
         from evosweep.studio.training import watch_training
 
         result = watch_training(settings, Operators(), StopRequest(), save)
     else:
-        with live_status(lambda: _status(trainer)):
-            trainer = Trainer(settings)
+        with live_status(lambda: _status(trainer)), Trainer(settings) as trainer:
             result = trainer.run(StopRequest())
     if result.interrupted:
         tell("Stopped early. The best policy so far is saved; add --resume to go on.")
@@ -119,8 +120,12 @@ def history(
     as_json: flag.Json = False,
 ) -> None:
     """Export, plot and compare training runs."""
-    from evosweep.history import plot_histories, read_history, write_histories
+    from evosweep.history import PLOT_SUFFIXES, plot_histories, read_history, write_histories
+    from robot.file_kinds import Kind
+    from robot.outputs import check_outputs, check_suffix
 
+    check_suffix(save, Kind.PICTURE, PLOT_SUFFIXES)
+    check_outputs([(csv, Kind.TABLE), (save, Kind.PICTURE)], runs)
     histories = {run: read_history(run) for run in runs}
     if csv:
         write_histories(csv, histories)

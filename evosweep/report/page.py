@@ -14,8 +14,9 @@ from evosweep.studio.recordings import log_ending, recording_of, travelled_m
 from evosweep.validating import Evidence, Validation
 from firmware_bridge.logs.reading import RunLog
 from robot.clock import clock_text
-from robot.errors import InputError
-from robot.files import StrPath, write_text
+from robot.file_kinds import MAKER, Kind
+from robot.files import StrPath
+from robot.outputs import save
 from sim.drawing.backdrop import Table
 from sim.drawing.recording import Recording, points_at
 from sim.drawing.tree_layout import Outline
@@ -23,15 +24,14 @@ from sim.drawing.tree_layout import Outline
 MOST_BRANCHES_LISTED = 64
 MAY_LOAD = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 HEAD = Markup(
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    f'<meta charset="utf-8"><meta name="generator" content="{MAKER}">'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">'
     f'<meta http-equiv="Content-Security-Policy" content="{MAY_LOAD}">'
 )
 
 
 def write_report(file: StrPath, log: StrPath, result: Validation, evidence: Evidence | None) -> None:
-    """`evidence` is None if not even the start of the log could be read. Raises InputError and StorageError."""
-    if Path(file).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{file}: a report's name must end in .html. Choose another name.")
+    """`evidence` is None if not even the start of the log could be read. Raises StorageError."""
     name = Path(log).name
     checks = (
         (tag("span", check.result, class_=f"result {check.result}"), check.name, check.reason)
@@ -45,7 +45,7 @@ def write_report(file: StrPath, log: StrPath, result: Validation, evidence: Evid
     head = tag("head", HEAD, tag("title", f"{name}: {result.verdict}"), tag("style", style))
     page = tag("html", head, tag("body", tag("main", *sections)), lang="en")
     # A file's name need not be valid Unicode.
-    write_text(file, f"<!doctype html>\n{page}\n".encode(errors="replace").decode())
+    save(file, Kind.REPORT, f"<!doctype html>\n{page}\n".encode(errors="replace"))
 
 
 def _section(title: str, *parts: object) -> Markup:
@@ -59,6 +59,9 @@ def _remark(text: str) -> Markup:
 def _verdict(name: str, result: Validation, evidence: Evidence | None) -> Markup:
     failed = [check for check in result.checks if check.result == "fail"]
     reasons = [tag("p", tag("b", f"{check.name}: "), check.reason) for check in failed]
+    if result.verdict == "unchecked":
+        why = next(check.reason for check in result.checks if check.name == "coverage")
+        reasons.append(tag("p", tag("b", "No coverage was checked: "), f"{why}."))
     skipped = f" Skipped: {', '.join(result.skipped)}." if result.skipped else ""
     passed = len(result.checks) - len(failed) - len(result.skipped)
     shares = {

@@ -23,6 +23,7 @@ from sim.drawing.player import Player
 from sim.drawing.saving import Frame
 from sim.drawing.trees import policy_title
 from sim.drawing.widgets import Control, Dial, Dials, draw_card, draw_chart, draw_frame
+from sim.scene import Scene
 
 MOST_STEPS_SHOWN = 10_000
 PREVIEW_MINUTES = 8  # of a floor tree that is not yet the champion
@@ -54,6 +55,7 @@ class Board:
         self.player: Player | None = None
         self.earlier: Sequence[Generation] = ()  # of the training before, to compare with
         self._shown: tuple[Any, int] | None = None
+        self._scene: tuple[object, Scene] | None = None
         self._history: list[Generation] = []
         self._result: TrainResult | None = None
         self._dials = Dials()
@@ -73,8 +75,11 @@ class Board:
             return
         self._shown, settings = (policy.tree, room), self._trainer.settings
         maps = [settings.maps[room % len(settings.maps)]] if settings.maps else []
-        where = {"seed": (settings.seed + room) % (MAX_SEED + 1), "map": maps, "drift": settings.drift}
-        scene = make_scene(SceneSettings.parse(where, "settings"), policy.world, policy)
+        where = {"seed": (settings.seed + room) % (MAX_SEED + 1), "map": maps}
+        if self._scene is None or where != self._scene[0]:  # a map is read, and remarked on, only once
+            scene = make_scene(SceneSettings.parse(where, "settings"), policy.world, policy)
+            self._scene = where, scene._replace(drift=settings.drift)
+        scene = self._scene[1]
         steps = min(policy.steps, MOST_STEPS_SHOWN) if policy.world == "grid" else None
         minutes = None if steps or room else PREVIEW_MINUTES
         recording, ending = simulate(policy, scene, policy.robot, policy.blind, steps, minutes)

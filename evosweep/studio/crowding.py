@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -67,7 +66,6 @@ class CrowdView:
         self.moves_per_s: float = USUAL_MOVES_PER_S
         self._trainer, self._on_generation = trainer, on_generation
         self._limited = bool(trainer.settings.generations or trainer.settings.minutes)
-        self._steered = False
         self._notice, self._notice_s = "", 0.0
         self._arena, self._dials = Arena(), Dials()
         self._breed()
@@ -119,7 +117,8 @@ class CrowdView:
         """Change the crowd's task, and have the trainer score by the new one."""
         if not self._attempt(change):
             return False
-        trainer, self._steered = self._trainer, True
+        trainer = self._trainer
+        trainer.remarks["steered"] = True  # its settings no longer make its tape
         trainer.evolution.scorer = trainer.training.scorer = self.crowd.scorer
         if not self._limited:
             generations = len(trainer.evolution.history) + trainer.training.generations
@@ -139,24 +138,15 @@ class CrowdView:
             self.next_generation()
         self.paused, self._move = True, self.trial.last_step
 
-    def _marked(self, result: TrainResult) -> TrainResult:
-        """The settings of a steered crowd no longer make its tape, and the policy says so."""
-        if not self._steered:
-            return result
-        policy = result.policy.model_copy(update={"made": result.policy.made | {"steered": True}})
-        if self._trainer.settings.out:
-            policy.save(self._trainer.settings.out)
-        return replace(result, policy=policy)
-
     def _save(self) -> None:
-        result = self._marked(self._trainer.finish())
+        result = self._trainer.finish()
         arrives = "arrives" if result.details["arrived"] else "does not arrive yet"
         self._notice = f"Saved {self._trainer.settings.out}: a tape of {result.nodes} moves that {arrives}."
         self._notice_s = NOTICE_S
 
     def finish(self, stop: StopRequest) -> TrainResult:
         """Run the generations that remain for the present target, unseen."""
-        return self._marked(self._trainer.run(stop, self._on_generation))
+        return self._trainer.run(stop, self._on_generation)
 
     def _toggle(self, name: str) -> Callable[[], None]:
         return lambda: setattr(self, name, not getattr(self, name))

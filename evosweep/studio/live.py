@@ -14,9 +14,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import Self
 
-from evosweep.notes import note
 from evosweep.running import RunStart
 from firmware_bridge.signals import REASONS, StopRequest
+from robot.notes import note
 
 READING_EVERY_S = 0.1
 

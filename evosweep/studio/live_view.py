@@ -8,10 +8,10 @@ import threading
 import time
 from contextlib import suppress
 
-from evosweep.notes import note
 from evosweep.studio.following import Follower
 from robot.errors import InputError
 from robot.motion import Reading
+from robot.notes import note
 from sim.drawing.canvas import Canvas
 from sim.drawing.player import Player
 from sim.drawing.recording import Recording

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from evosweep.settings import TrainSettings, merged
 from evosweep.training import Trainer, TrainResult
-from evosweep.worlds.training import Operators
 from firmware_bridge.signals import StopRequest
 from ga.loop import Generation
 from ga.search import Candidate, Scores
@@ -55,12 +54,12 @@ class _ReplacedError(Exception):
 class PacedTraining:
     """One thread calls `work`, and alone touches the trainer. Any other may read the attributes and make requests."""
 
-    def __init__(self, trainer: Trainer, operators: Operators, on_generation: Listener) -> None:
+    def __init__(self, trainer: Trainer, on_generation: Listener) -> None:
         self.trainer = trainer
         self.latest: Snapshot | None = None
         self.result: TrainResult | None = None
         self.message = ""  # the answer to the latest request
-        self._operators, self._on_generation = operators, on_generation
+        self._on_generation = on_generation
         self._allowed: float = 0
         self._stop = StopRequest()
         self._requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
@@ -89,7 +88,7 @@ class PacedTraining:
 
     def start_again(self, changes: dict[str, Any]) -> None:
         def replace() -> None:
-            self.trainer = Trainer(changed(self.trainer.settings, changes | {"resume": False}), self._operators)
+            self.trainer = self.trainer.again(changed(self.trainer.settings, changes | {"resume": False}))
             self.latest, self._allowed = None, 0
 
         self._requests.put(replace)

@@ -56,7 +56,7 @@ def _aligned_start(odometry: Table, truth: Table) -> Pose:
 
 
 def _on_robot_time(truth: Table, log: RunLog) -> Table:
-    """A camera's clock also runs between motions, and may have run on after a log that was cut short."""
+    """An emulated Roomba's clock also runs between motions."""
     times_s = truth[:, 0] - truth[0, 0]
     if log.complete and times_s[-1] > log.duration_s:
         times_s = (times_s * (log.duration_s / times_s[-1])).clip(max=log.duration_s)

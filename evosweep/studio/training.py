@@ -2,8 +2,8 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
-from evosweep.notes import note
 from evosweep.settings import TrainSettings
 from evosweep.studio.breeding import BreedingView, breeding_frames
 from evosweep.studio.crowding import CrowdView, crowd_frames, crowd_of
@@ -13,6 +13,7 @@ from evosweep.worlds.training import Operators
 from firmware_bridge.signals import StopRequest
 from ga.loop import Generation
 from robot.files import StrPath
+from robot.notes import note
 from sim.drawing.crowd import Tally
 from sim.drawing.saving import check_picture_file, save_frames
 from sim.drawing.window import Window, display
@@ -31,16 +32,18 @@ def watch_training(
     """With `save`, it opens no window. Raises InputError, StorageError or NoDisplayError."""
     listener = on_generation or (lambda _: None)
     if save:
-        check_picture_file(save, settings.maps)
-        return _film(Trainer(settings, operators), stop, save, listener)
-    with display():
-        trainer = Trainer(settings, operators)
-        if settings.world != "target":
-            return _watch_trees(PacedTraining(trainer, operators, listener), stop)
-        view = CrowdView(trainer, listener)
-        with stop:
-            Window(view, "train").show(lambda: not stop.reason)
-    return view.finish(stop)
+        check_picture_file(save)
+        with Trainer(settings, operators) as trainer:
+            return _film(trainer, stop, save, listener)
+    with ExitStack() as lock:
+        with display():
+            trainer = lock.enter_context(Trainer(settings, operators))
+            if settings.world != "target":
+                return _watch_trees(PacedTraining(trainer, listener), stop)
+            view = CrowdView(trainer, listener)
+            with stop:
+                Window(view, "train").show(lambda: not stop.reason)
+        return view.finish(stop)
 
 
 def _watch_trees(training: PacedTraining, stop: StopRequest) -> TrainResult:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evosweep.notes import note
+from evosweep import unused_settings
 from evosweep.scenes import make_scene
 from evosweep.studio.recordings import Retracing, log_ending, recording_of, simulate
 from evosweep.studio.settings import PlayerSettings, ReplaySettings, WatchSettings
@@ -16,6 +16,7 @@ from firmware_bridge.logs.reading import RunLog
 from robot.draws import MAX_SEED
 from robot.errors import InputError
 from robot.files import StrPath
+from robot.notes import note
 from robot.policy import Policy, load_policy
 from sim.drawing.player import Player
 from sim.drawing.posters import save_poster
@@ -45,8 +46,9 @@ def _name(policy: Policy | StrPath) -> str:
 
 def _present(make_player: Callable[[], Player], settings: PlayerSettings) -> Player:
     """Save it or show it. The player is made only once it is clear that this can be done."""
+    unused_settings.mention(settings, unused_settings.beside_picture(settings.save))
     if settings.save:
-        check_picture_file(settings.save, settings.maps)
+        check_picture_file(settings.save, settings.map_files)
         player = make_player()
         save_frames(settings.save, player.frames(settings.frames), settings.size)
         return player
@@ -68,8 +70,8 @@ def watch(policy: Policy | StrPath, **settings: Any) -> Watched:
         note("This shows the first %d of the policy's %d steps. Ask for more with --steps.", steps, loaded.steps)
 
     def episode() -> tuple[Recording, str, str]:
-        scene = make_scene(checked.model_copy(update={"seed": seed}), checked.world or loaded.world, loaded)
-        profile = checked.robot or loaded.robot
+        profile = checked.robot_over(loaded.robot)
+        scene = make_scene(checked.model_copy(update={"seed": seed}), checked.world or loaded.world, loaded, profile)
         recording, ending = simulate(loaded, scene, profile, checked.blind, steps, checked.minutes)
         blind = ", blind" * (loaded.world == "grid" and (loaded.blind or "dirt_grid" not in recording.profile.senses))
         return recording, f"{_name(policy)}{blind}, seed {seed}", ending
@@ -96,15 +98,23 @@ def log_player(log: RunLog, settings: ReplaySettings) -> Player:
         raise InputError(f"{log.path}: the run ended before its first motion, so there is nothing to draw.")
     evidence = gather_evidence(log, settings.scene(), settings.truth)
     recording = recording_of(evidence, Retracing(log.header).catch_up(log.legs))
+    if not recording.backdrop.known:
+        why = "the log does not say where the robot started, so a map needs --truth, and a grid room its --seed"
+        unused_settings.refuse(settings, unused_settings.always(("map", "seed", "world", *unused_settings.ROOM), why))
     return Player(recording, Path(log.path).name, log_ending(log))
 
 
 def play_log(log: RunLog, settings: ReplaySettings) -> None:
-    _present(lambda: log_player(log, settings), settings)
+    # A flag that is of no use is refused even where there is no display.
+    player = log_player(log, settings) if settings.scene().model_fields_set else None
+    _present(lambda: player or log_player(log, settings), settings)
 
 
 def draw_policy(policy: Policy | StrPath, save: StrPath) -> None:
     """Save a picture of a tree, or of a tape and its route. Raises InputError and StorageError."""
-    loaded = load_policy(policy)
-    check_picture_file(save)
-    save_poster(save, loaded, _name(policy), f"{'blind ' * loaded.blind}{loaded.world} world")
+    save_policy_picture(load_policy(policy), policy, save)
+
+
+def save_policy_picture(policy: Policy, source: Policy | StrPath, file: StrPath) -> None:
+    check_picture_file(file, [source])
+    save_poster(file, policy, _name(source), f"{'blind ' * policy.blind}{policy.world} world")

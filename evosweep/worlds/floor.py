@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evosweep.notes import read_map_aloud
+from evosweep.map_loading import load_map
 from evosweep.settings import EvaluateSettings, TrainSettings, WorldSettings
 from evosweep.worlds.training import Evaluation, Operators, Result
 from ga.classic import ClassicSearch
@@ -34,7 +34,7 @@ CHOOSING_EFFORT, SCORING_EFFORT, MOST_EPISODES = 48, 8, 12
 
 
 def _world(settings: WorldSettings, profile: RobotProfile) -> FloorWorld:
-    return FloorWorld(tuple(survey(read_map_aloud(file), profile) for file in settings.maps), profile, settings.seed)
+    return FloorWorld(tuple(survey(load_map(file, profile), profile) for file in settings.maps), profile, settings.seed)
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class FloorTraining:
 
 
 def evaluate(policy: Policy, settings: EvaluateSettings) -> Evaluation:
-    world = _world(settings, settings.robot or policy.robot)
+    world = _world(settings, settings.robot_over(policy.robot))
     maps = len(world.maps) or 1
     count = (settings.episodes or EPISODES_PER_MAP) * maps
     figures = np.empty((count, 3))

@@ -46,7 +46,7 @@ class GridTraining:
     def __init__(self, settings: TrainSettings, operators: Operators) -> None:
         self._settings = settings
         self._robot = settings.robot or RobotProfile()
-        source = room_source(settings, RoomKind(), settings.cell_m, self._robot.radius_m)
+        source = room_source(settings, RoomKind(), settings.cell_m, self._robot)
         self._world = GridWorld(source, settings.steps or source.floor_cells, settings.blind, settings.seed)
         own = operators.selection, operators.mutation
         self.search: Search
@@ -95,7 +95,7 @@ class GridTraining:
 
 
 def evaluate(policy: Policy, settings: EvaluateSettings) -> Evaluation:
-    source = policy_rooms(policy, settings)
+    source = policy_rooms(policy, settings, settings.robot_over(policy.robot))
     world = GridWorld(source, settings.steps or policy.steps, policy.blind or settings.blind, settings.seed)
     maps = len(source.maps) or 1
     each = settings.episodes or (24 if settings.paths else _enough_rooms(1000, source))
@@ -113,7 +113,7 @@ def _write_paths(policy: Policy, world: GridWorld, settings: EvaluateSettings, e
     from sim.grid.body import GridBody
     from sim.maps.paths import write_path
 
-    profile = (settings.robot or policy.robot).model_copy(update={"senses": ("bumpers", "dirt_grid")})
+    profile = settings.robot_over(policy.robot).model_copy(update={"senses": ("bumpers", "dirt_grid")})
     for episode in range(episodes):
         body = GridBody(world.source.room(world.seed, EVALUATING, episode), profile)
         drive(make_controller(policy, profile, world.blind, world.seed), body, max_steps=world.steps)

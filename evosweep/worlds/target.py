@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evosweep.notes import note, read_map_aloud
+from evosweep.map_loading import load_map
 from evosweep.settings import EvaluateSettings, TrainSettings
 from evosweep.worlds.target_crowd import Crowd
 from evosweep.worlds.training import Evaluation, Operators, Result
 from ga.search import Scorer, Search
 from robot.draws import EVALUATING, episode_key
 from robot.errors import InputError
+from robot.notes import note
 from robot.policy import Policy
 from robot.profile import RobotProfile
 from robot.tape import TapeController, runs_of
@@ -35,7 +36,7 @@ class TargetTraining:
             raise InputError("the target world breeds tapes, and takes no fitness, selection or mutation of your own.")
         if len(settings.maps) > 1:
             raise InputError("a tape is a route through one place. Give one --map.")
-        plan = read_map_aloud(settings.maps[0]) if settings.maps else None
+        plan = load_map(settings.maps[0], settings.robot or RobotProfile()) if settings.maps else None
         if plan and settings.target.obstacles:
             raise InputError(f"{plan.name}: obstacles are for the arena. Leave them out, and draw them on the map.")
         classic, size = settings.algorithm == "classic", settings.population or USUAL_CROWD
@@ -107,8 +108,8 @@ def _chassis_fits(policy: Policy) -> bool:
 
 def evaluate(policy: Policy, settings: EvaluateSettings) -> Evaluation:
     """Drive the tape on a drifting chassis. Coverage is the share of the walk to the goal that it truly makes."""
-    course, robot = course_of(policy), settings.robot or policy.robot
-    plans = [read_map_aloud(file) for file in settings.maps] or [course.ground.plan]
+    course, robot = course_of(policy), settings.robot_over(policy.robot)
+    plans = [load_map(file, robot) for file in settings.maps] or [course.ground.plan]
     shares, misses_m, bumps = [], [], []
     for episode in range((settings.episodes or USUAL_EPISODES) * len(plans)):
         seed = episode_key(settings.seed, EVALUATING, episode)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from robot.errors import InputError
-from robot.files import StrPath, replacing, storage_error
+from robot.files import StrPath, replacing, storing
 
 LIBRARY = Path(__file__).with_name("Evosweep")
 SKETCH = LIBRARY / "examples" / "StepperUno" / "StepperUno.ino"
@@ -24,11 +24,9 @@ def write_firmware(folder: StrPath) -> Firmware:
     files = {sketch.with_name(source.name): source.read_bytes() for source in (SKETCH, *LIBRARY.glob("src/*"))}
     files[library] = _zip_library()
     for path, content in files.items():
-        try:
+        with storing(path):
             if path.is_file() and path.read_bytes() != content:
                 raise InputError(f"{path}: exists and differs, so your changes would be lost. Choose another folder.")
-        except OSError as error:
-            raise storage_error(path, error) from error
     for path, content in files.items():
         with replacing(path) as scratch:
             scratch.write_bytes(content)

@@ -3,13 +3,14 @@
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import ne
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from firmware_bridge.logs import records
-from firmware_bridge.logs.integrity import MAGIC, OPENING, DamageError, messages
+from firmware_bridge.logs.integrity import MAGIC, MAX_LOG_BYTES, DamageError, TooLargeError, messages
 from firmware_bridge.logs.records import RunEnd, RunHeader
 from firmware_bridge.swept import SweptMap, Track
 from robot.errors import InputError
@@ -17,7 +18,7 @@ from robot.files import StrPath, read_bytes
 from robot.legs import Leg
 from robot.motion import Reading
 
-MAX_LOG_BYTES = 1_000_000_000  # about three days of driving
+MOST_CHANGED_MAGIC_BYTES = 2  # with more, it is some other file and not a damaged log
 
 _read_leg = TypeAdapter(Leg).validate_json
 _read_readings = TypeAdapter(list[Reading]).validate_json
@@ -91,34 +92,49 @@ class RunLog:
 
 
 def read_log(path: StrPath) -> RunLog:
-    """Raises InputError unless the file is a log whose header is sound."""
+    """Raises InputError unless the file is a log whose header is sound. Another MCAP tool may have rewritten it."""
     data = read_bytes(path, MAX_LOG_BYTES)
-    differing = sum(ours != theirs for ours, theirs in zip(OPENING, data, strict=False))
-    if not data or differing > (len(MAGIC) if b"evosweep.Run" in data[:4096] else 0):
-        raise InputError(f"{path}: not an evosweep log. Give a file that `evosweep run` wrote.")
-    log: RunLog | None = None
+    not_a_log = InputError(f"{path}: not an evosweep log. Give a file that `evosweep run` wrote.")
+    if not data or sum(map(ne, MAGIC, data)) > MOST_CHANGED_MAGIC_BYTES:
+        raise not_a_log
+    header, end, damage = None, None, None
+    legs: list[Leg] = []
+    readings: list[bytes] = []
     truth: list[list[float]] = []
+    foreign = False
     try:
-        for topic, message in messages(data):
-            if log is None:
-                log = RunLog(path, _read_header(path, message))
-            elif topic == records.READING_TOPIC:
-                log.raw_readings.append(message)
+        for topic, _, message in messages(data):
+            if topic == records.READING_TOPIC:
+                readings.append(message)
             elif topic == records.LEG_TOPIC:
-                log.legs.append(_read_leg(message))
+                legs.append(_read_leg(message))
             elif topic == records.TRUTH_TOPIC:
                 truth += json.loads(message)["path"]
             elif topic == records.END_TOPIC:
-                log.end = RunEnd.model_validate_json(message)
+                end = RunEnd.model_validate_json(message)
+            elif topic != records.RUN_TOPIC:
+                foreign = True
+            elif header:
+                raise InputError(
+                    f"{path}: it holds more than one run. Give the log of one, as `evosweep run` wrote it."
+                )
+            else:
+                header = _read_header(path, message)
+    except TooLargeError:
+        raise InputError(
+            f"{path}: it unpacks to more than the limit of {MAX_LOG_BYTES:,} bytes. Use shorter runs."
+        ) from None
     except (DamageError, ValueError, KeyError, TypeError, AttributeError) as error:
         damage = str(error) if isinstance(error, DamageError) else "it holds a message that no run would write"
-        if log is None:
+        if header is None:
             raise DamagedLogError(f"{path}: {damage}. Use the original log.") from error
-        log.damage = damage
-    if log is None:
+    if header is None and legs:
+        raise InputError(f"{path}: it lacks the {records.RUN_TOPIC} message that begins a run. Use the original log.")
+    if header is None and foreign:
+        raise not_a_log
+    if header is None:
         raise InputError(f"{path}: the log ends before its run begins. Copy it again, or make a new run.")
-    log.truth = np.array(truth, float) if truth else None
-    return log
+    return RunLog(path, header, legs, end, damage, np.array(truth, float) if truth else None, readings)
 
 
 def _read_header(path: StrPath, message: bytes) -> RunHeader:

@@ -1,98 +1,68 @@
 """Writes a log so that whatever kills the process, every finished leg is in the file."""
 
-import json
 import os
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from mcap.writer import CompressionType, IndexType, Writer
+from mcap.data_stream import RecordBuilder
+from mcap.exceptions import McapError
+from mcap.records import Chunk, DataEnd, Footer, Header, McapRecord, Message
 
 from firmware_bridge.logs import foxglove
-from firmware_bridge.logs.records import (
-    END_TOPIC,
-    LEG_TOPIC,
-    READING_TOPIC,
-    RUN_TOPIC,
-    TRUTH_TOPIC,
-    RunEnd,
-    RunHeader,
-)
+from firmware_bridge.logs.channels import CHANNELS, LIBRARY, SCHEMAS, encode
+from firmware_bridge.logs.compacting import compact
+from firmware_bridge.logs.integrity import MAGIC
+from firmware_bridge.logs.records import END_TOPIC, LEG_TOPIC, READING_TOPIC, RUN_TOPIC, TRUTH_TOPIC, RunEnd, RunHeader
 from firmware_bridge.swept import SweptMap
 from robot.errors import StorageError
-from robot.files import StrPath, storage_error
+from robot.files import StrPath, replacing, storage_error
 from robot.legs import Leg
-from robot.motion import Motion, Outcome, Pose, Reading
+from robot.motion import Reading
+from robot.notes import note
 
-LIBRARY = "evosweep"
 SYNC_EVERY_S = 1.0
 COVERAGE_EVERY_S = 60.0
 
-_encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
 
-
-def _schema(record: type[NamedTuple]) -> dict[str, Any]:
-    plain: dict[Any, Any] = {int: {"type": "integer"}, float: {"type": "number"}}
-    nested: dict[Any, Any] = {kind: _schema(kind) for kind in (Pose, Motion, Outcome) if record is Leg}
-    integers = {"type": "array", "items": plain[int]}
-    kinds = record.__annotations__.items()
-    return {"type": "object", "properties": {name: (plain | nested).get(kind, integers) for name, kind in kinds}}
-
-
-SCHEMAS: dict[str, tuple[str, dict[str, Any]]] = {
-    RUN_TOPIC: ("evosweep.Run", {"type": "object"}),
-    LEG_TOPIC: ("evosweep.Leg", _schema(Leg)),
-    READING_TOPIC: ("evosweep.Reading", _schema(Reading)),
-    TRUTH_TOPIC: ("evosweep.Truth", {"type": "object"}),
-    END_TOPIC: ("evosweep.End", {"type": "object"}),
-    **foxglove.SCHEMAS,
-}
-
-
-def check_new_log(path: StrPath) -> None:
-    if os.path.lexists(path):
-        raise StorageError(f"{path}: already exists, and a log never overwrites a file. Choose another name.")
+def _packed(*records: McapRecord) -> bytes:
+    builder = RecordBuilder()
+    for record in records:
+        record.write(builder)
+    return bytes(builder.end())
 
 
 class LogWriter:
-    """Every method raises StorageError. After one has, the file is a log that was cut short, and stays so."""
+    """Every method raises StorageError. After one has, the file is a log that was cut short, and stays so.
+
+    Each leg is a chunk of its own. mcap's Writer would hold an index of them all, so it is used only at the end.
+    """
 
     def __init__(self, path: StrPath, header: RunHeader) -> None:
         self._path = path
-        self._started_ns = header.started_ns
-        self._time_ns = header.started_ns
+        self._started_ns = self._time_ns = header.started_ns
         self._coverage_due_s = COVERAGE_EVERY_S
+        self._pending: list[Message] = []
+        self._crc = 0
         self._error: OSError | None = None
         self._closing = threading.Event()
         with self._storing():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             self._file = Path(path).open("xb")  # noqa: SIM115 (open until `close`)
-        # An index would grow in memory with every leg.
-        self._writer = Writer(
-            self._file, compression=CompressionType.NONE, index_types=IndexType.NONE, enable_data_crcs=True
-        )
         self._syncer = threading.Thread(target=self._keep_syncing, daemon=True)
         self._syncer.start()
         try:
-            self._begin(header)
+            with self._storing():
+                self._write(MAGIC + _packed(Header("", LIBRARY)))
+                self._add(RUN_TOPIC, header.model_dump(mode="json"))
+                self._write_chunk(*SCHEMAS, *CHANNELS.values())
         except StorageError:
             self._close_file()
             Path(path).unlink()
             raise
-
-    def _begin(self, header: RunHeader) -> None:
-        with self._storing():
-            self._writer.start(library=LIBRARY)
-            self._channels = {
-                topic: self._writer.register_channel(
-                    topic, "json", self._writer.register_schema(name, "jsonschema", _encode(schema).encode())
-                )
-                for topic, (name, schema) in SCHEMAS.items()
-            }
-            self._add(RUN_TOPIC, header.model_dump(mode="json"))
-            self._writer.flush()  # type: ignore[no-untyped-call]
 
     @contextmanager
     def _storing(self) -> Iterator[None]:
@@ -114,7 +84,17 @@ class LogWriter:
 
     def _add(self, topic: str, message: dict[str, Any], time_s: float = 0.0) -> None:
         self._time_ns = max(self._time_ns, self._started_ns + round(time_s * 1e9))
-        self._writer.add_message(self._channels[topic], self._time_ns, _encode(message).encode(), self._time_ns)
+        self._pending.append(Message(CHANNELS[topic].id, self._time_ns, encode(message).encode(), self._time_ns, 0))
+
+    def _write_chunk(self, *declarations: McapRecord) -> None:
+        data, first_ns = _packed(*declarations, *self._pending), self._pending[0].log_time
+        self._pending.clear()
+        self._write(_packed(Chunk("", data, self._time_ns, first_ns, zlib.crc32(data), len(data))))
+
+    def _write(self, data: bytes) -> None:
+        self._crc = zlib.crc32(data, self._crc)
+        self._file.write(data)
+        self._file.flush()
 
     def add_reading(self, reading: Reading) -> None:
         with self._storing():
@@ -127,9 +107,7 @@ class LogWriter:
             self._add(foxglove.POSE_TOPIC, foxglove.pose_message(leg.pose.after(leg.outcome), self._time_ns))
             if true_path:
                 self._add(TRUTH_TOPIC, {"path": [[round(value, 4) for value in point] for point in true_path]})
-            self._writer.flush()  # type: ignore[no-untyped-call]
-        # The writer lists every chunk even with no index to write, and offers no public way to drop that list.
-        getattr(self._writer, "_Writer__chunk_indices", []).clear()
+            self._write_chunk()
 
     def add_coverage(self, swept: SweptMap, time_s: float) -> None:
         """Logged ever less often, so that a long run's log is not mostly pictures."""
@@ -143,11 +121,26 @@ class LogWriter:
             with self._storing():
                 self._add(foxglove.COVERAGE_TOPIC, foxglove.coverage_message(swept, self._time_ns))
                 self._add(END_TOPIC, end.model_dump(mode="json"))
-                self._writer.finish()  # type: ignore[no-untyped-call]
-                self._file.flush()
+                self._write_chunk()
+                self._write(_packed(DataEnd(self._crc)))
+                footer = _packed(Footer(0, 0, 0))[:-4]
+                self._write(_packed(Footer(0, 0, zlib.crc32(footer))) + MAGIC)
                 os.fsync(self._file.fileno())
+                written = os.fstat(self._file.fileno())
         finally:
             self._close_file()
+        self._compact(written)
+
+    def _compact(self, written: os.stat_result) -> None:
+        """The log is whole already, and stays so if this fails or is killed."""
+        try:
+            with replacing(self._path) as scratch, Path(self._path).open("rb") as source, scratch.open("wb") as target:
+                if not os.path.samestat(written, os.fstat(source.fileno())):
+                    raise FileNotFoundError("it was moved during the run")
+                compact(source, target)
+        except (StorageError, McapError, ValueError) as error:
+            cause = getattr(error.__cause__, "strerror", None) or error.__cause__ or error
+            note("%s is left as it was written, with no compression or index: %s.", self._path, cause)
 
     def _close_file(self) -> None:
         self._closing.set()

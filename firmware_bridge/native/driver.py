@@ -1,6 +1,7 @@
 """The host's end of the native protocol."""
 
 from collections import Counter
+from random import Random
 
 from firmware_bridge.chassis import ChassisInfo
 from firmware_bridge.link import Link
@@ -17,6 +18,18 @@ HURRIED_EVERY_S = 0.015
 SILENCE_S = 1.0
 HALT_S = 0.5
 NOISY_FRAMES = 5  # this many damaged frames in a silence put it down to the cable
+
+# A Roomba's commands begin with 7 or with 128 to 173. Any model that has more would number them higher still.
+_HARMLESS_BYTES = bytes(byte for byte in range(128) if byte != 7)
+
+
+def draw_connection(random: Random) -> int:
+    """An id whose HELLO and STOP mean nothing to a Roomba, since those go out before it is known what is listening."""
+    while True:
+        connection = int.from_bytes(random.choices(_HARMLESS_BYTES, k=4))
+        frames = encode(Kind.HELLO, connection, 0, VERSION), encode(Kind.STOP, connection, 0)
+        if connection and not any(frame[1:-1].strip(_HARMLESS_BYTES) for frame in frames):
+            return connection
 
 
 class NativeChassis:

@@ -40,7 +40,7 @@ def pen(reach: Reach, profile: RobotProfile, share: float, random: np.random.Gen
     else:
         apart = rows * np.cos(angle_rad) + columns * np.sin(angle_rad)
     inside = apart <= np.quantile(apart[reach.floor], share)
-    return survey(replace(reach.plan, free=reach.plan.free & inside).cropped(), profile)
+    return survey(replace(reach.plan, free=reach.plan.free & inside, floor_point_m=None).cropped(), profile)
 
 
 def pens(reach: Reach, profile: RobotProfile) -> Iterator[Terrain]:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from robot.records import suggest
+from robot.records import is_number, suggest
 from robot.tree import Language
 
 LONGEST_MOTION_M = 10.0
@@ -76,6 +76,8 @@ class Leaf(NamedTuple):
 
 
 def read_leaf(data: Any) -> Leaf:
+    if isinstance(data, Leaf):
+        data = {"do": data.action} | dict(zip(ACTIONS.get(data.action, ()), data.numbers, strict=False))
     if not isinstance(data, dict):
         raise ValueError(f'a floor leaf is {data!r:.60}. Write an object, such as {{"do": "drive", "turn_deg": 90}}')
     fields = {str(key).strip().lower(): value for key, value in data.items()}
@@ -87,7 +89,7 @@ def read_leaf(data: Any) -> Leaf:
         if key not in numbers:
             raise ValueError(f"a {action} leaf has no {key!r:.60}. {suggest(key, ['do', *numbers])}")
         least, _, greatest = numbers[key]
-        if type(value) not in (int, float) or not least <= value <= greatest:
+        if not is_number(value) or not least <= value <= greatest:
             raise ValueError(
                 f"{key} of a {action} leaf is {value!r:.60}. Write a number from {least:g} to {greatest:g}"
             )

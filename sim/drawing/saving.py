@@ -1,14 +1,17 @@
 """Saves views as PNG or GIF, with no display."""
 
-from collections.abc import Callable, Sequence
+import io
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pygame
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
-from robot.errors import InputError
-from robot.files import StrPath, check_replaceable, replacing
+from robot.file_kinds import MAKER, Kind
+from robot.files import StrPath
+from robot.outputs import check_outputs, check_suffix, save
 from sim.drawing.canvas import Canvas
 
 PNG_SIZE_PX = 1280, 800
@@ -20,16 +23,10 @@ COLOURS = 255  # one more stands for "as in the frame before"
 Frame = Callable[[Canvas], object]
 
 
-def check_picture_file(file: StrPath, maps: Sequence[str] = ()) -> None:
+def check_picture_file(file: StrPath, inputs: Iterable[object] = ()) -> None:
     """Raise InputError or StorageError now, if a picture could not be saved there later."""
-    if Path(file).suffix.lower() not in (".png", ".gif"):
-        raise InputError(f"{file}: a picture's name must end in .png or .gif. Choose another name.")
-    check_replaceable(file)
-    if maps and Path(file).exists():
-        from sim.maps.reading import map_files
-
-        if any(source.exists() and source.samefile(file) for name in maps for source in map_files(name)):
-            raise InputError(f"{file}: the map is read from this file. Save the picture under another name.")
+    check_suffix(file, Kind.PICTURE, (".png", ".gif"))
+    check_outputs([(file, Kind.PICTURE)], inputs)
 
 
 def save_frames(
@@ -45,14 +42,16 @@ def save_frames(
             "RGB", canvas.surface.get_size(), pygame.image.tobytes(canvas.surface, "RGBX"), "raw", "RGBX"
         )
 
-    with replacing(file) as scratch:
-        if animated:
-            _save_gif(scratch, frames, picture)
-        else:
-            picture(frames[-1]).save(scratch, "PNG")
+    content = io.BytesIO()
+    if animated:
+        _save_gif(content, frames, picture)
+    else:
+        (mark := PngInfo()).add_text("Software", MAKER)
+        picture(frames[-1]).save(content, "PNG", pnginfo=mark)
+    save(file, Kind.PICTURE, content.getvalue())
 
 
-def _save_gif(file: Path, frames: Sequence[Frame], picture: Callable[[Frame], Image.Image]) -> None:
+def _save_gif(file: io.BytesIO, frames: Sequence[Frame], picture: Callable[[Frame], Image.Image]) -> None:
     """All frames share one palette, so that nothing flickers, and each holds only what has changed."""
     samples = Image.fromarray(np.vstack([np.asarray(picture(frames[len(frames) * part // 5])) for part in (0, 2, 4)]))
     colours = samples.quantize(COLOURS, Image.Quantize.FASTOCTREE)
@@ -73,4 +72,5 @@ def _save_gif(file: Path, frames: Sequence[Frame], picture: Callable[[Frame], Im
         transparency=COLOURS,
         disposal=1,
         optimize=False,
+        comment=MAKER,
     )

@@ -7,7 +7,9 @@ import numpy as np
 from pydantic import Field
 
 from robot.errors import InputError
-from robot.files import StrPath, read_text, write_text
+from robot.file_kinds import Kind
+from robot.files import StrPath, read_text
+from robot.outputs import save
 from robot.records import Record
 from sim.maps.images import joined_to_edge
 from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, check_size
@@ -27,6 +29,8 @@ class DrawingSettings(Record):
     cell_m: float = Field(0.5, ge=FINEST_PIXEL_M, le=COARSEST_PIXEL_M, description="The side of one character")
     origin_x_m: float = Field(0.0, ge=-1e8, le=1e8, description="Of the drawing's lower-left corner")
     origin_y_m: float = Field(0.0, ge=-1e8, le=1e8)
+    floor_x_m: float | None = Field(None, ge=-1e8, le=1e8, description="Of a place in the part that the robot is in")
+    floor_y_m: float | None = Field(None, ge=-1e8, le=1e8)
 
 
 def read_drawing(file: Path, cell_m: float | None) -> FloorPlan:
@@ -58,7 +62,11 @@ def read_drawing(file: Path, cell_m: float | None) -> FloorPlan:
         () if has_scale else (f"Each character is taken as {settings.cell_m} m. A line like `cell_m: 0.25` sets it.",)
     )
     origin_m = (settings.origin_x_m, settings.origin_y_m)
-    return FloorPlan(str(file), free, marks == ord(CLIFF), cell_m or settings.cell_m, origin_m, notes)
+    x_m, y_m = settings.floor_x_m, settings.floor_y_m
+    if (x_m is None) != (y_m is None):
+        raise InputError(f"{file}: it has only one of floor_x_m and floor_y_m. Give both, or neither.")
+    point_m = None if x_m is None or y_m is None else (x_m, y_m)
+    return FloorPlan(str(file), free, marks == ord(CLIFF), cell_m or settings.cell_m, origin_m, notes, point_m)
 
 
 def _is_words(line: str) -> bool:
@@ -85,5 +93,6 @@ def write_drawing(file: StrPath, plan: FloorPlan) -> None:
         f"cell_m: {plan.pixel_m:.10g}",
         f"origin_x_m: {x_m:.4f}",
         f"origin_y_m: {y_m:.4f}",
+        *(f"floor_{axis}_m: {at_m:.4f}" for axis, at_m in zip("xy", plan.floor_point_m or (), strict=False)),
     ]
-    write_text(file, "\n".join([*head, *(row.tobytes().decode() for row in marks[::-1])]) + "\n")
+    save(file, Kind.MAP, "\n".join([*head, *(row.tobytes().decode() for row in marks[::-1])]) + "\n")

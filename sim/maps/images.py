@@ -1,4 +1,4 @@
-"""Map images: white is floor, red is a cliff, and all else blocks the robot."""
+"""The pixels of a map's image. Red is a cliff in every kind."""
 
 import warnings
 from pathlib import Path
@@ -9,24 +9,21 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from robot.errors import InputError
-from sim.maps.plan import MAX_CROPPED_PIXELS, FloorPlan, Mask, check_size
+from sim.maps.plan import FloorPlan, Mask, check_size
 
 UNKNOWN_GREY = 205  # what mapping programs write where they have seen nothing
-DARKEST_FLOOR_GREY = 230  # in a plain image; well clear of unknown grey, even after JPEG compression
 CLIFF_RED = (255, 0, 0)
-SMALLEST_HOME_M2 = 4.0
 _FORMATS = ("PNG", "PPM", "BMP", "JPEG", "GIF", "TIFF", "WEBP")
 
 
 class Pixels(NamedTuple):
-    """Rows go up the y axis."""
-
     grey: NDArray[np.uint8]
     opaque: Mask
     red: Mask
 
 
-def read_pixels(file: Path, limit: int) -> Pixels:
+def open_image(file: Path, limit: int) -> Image.Image:
+    """With 8 bits to a channel, and upside down, so that rows go up the y axis. Raises InputError."""
     try:
         # Our own limit is the lower one, and has the clearer message.
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
@@ -34,8 +31,8 @@ def read_pixels(file: Path, limit: int) -> Pixels:
         with opened:
             check_size(file, *opened.size, limit)
             ImageOps.exif_transpose(opened, in_place=True)
-            grey, opaque, red = _split(opened)
-        return Pixels(grey[::-1], opaque[::-1], red[::-1])
+            is_deep = opened.mode.startswith("I")  # 16 bits, which Pillow would clip rather than scale
+            return ImageOps.flip(Image.fromarray((np.asarray(opened) >> 8).astype(np.uint8)) if is_deep else opened)
     except Image.DecompressionBombError as error:
         raise InputError(f"{file}: past the limit of {limit:,} pixels. Crop it, or scale it down.") from error
     except (OSError, ValueError, SyntaxError) as error:
@@ -43,28 +40,14 @@ def read_pixels(file: Path, limit: int) -> Pixels:
         raise InputError(f"{file}: cannot read it: {cause}. Save it again as PNG or PGM.") from error
 
 
-def _split(image: Image.Image) -> Pixels:
-    is_deep = image.mode.startswith("I")  # 16 bits, which Pillow would clip rather than scale
-    grey = (np.asarray(image) >> 8).astype(np.uint8) if is_deep else None
+def split_pixels(image: Image.Image) -> Pixels:
     opaque, red = np.ones(image.size[::-1], bool), np.zeros(image.size[::-1], bool)
-    if grey is None and (image.mode not in ("1", "L") or image.has_transparency_data):
+    if image.mode not in ("1", "L") or image.has_transparency_data:
         image = image.convert("RGBA")
         reds, greens, blues, alphas = map(np.asarray, image.split())
         opaque = alphas == 255
         red = opaque & (reds >= 150) & (np.maximum(greens, blues) < reds // 2)
-    return Pixels(np.asarray(image.convert("L")) if grey is None else grey, opaque, red)
-
-
-def read_plain_image(file: Path, pixel_m: float) -> FloorPlan:
-    """The origin is the image's lower-left corner."""
-    pixels = read_pixels(file, MAX_CROPPED_PIXELS)
-    free = pixels.opaque & (pixels.grey >= DARKEST_FLOOR_GREY)
-    if free[[0, 0, -1, -1], [0, -1, 0, -1]].all():
-        indoors = free & ~joined_to_edge(free)
-        if indoors.sum() * pixel_m**2 >= SMALLEST_HOME_M2:
-            note = "The white margin around the outer walls is taken to be outdoors."
-            return FloorPlan(str(file), indoors, pixels.red, pixel_m, notes=(note,))
-    return FloorPlan(str(file), free, pixels.red, pixel_m)
+    return Pixels(np.asarray(image.convert("L")), opaque, red)
 
 
 def joined_to_edge(mask: Mask) -> Mask:

@@ -4,14 +4,16 @@ import csv
 import io
 import math
 import re
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from robot.errors import InputError
-from robot.files import StrPath, read_text, write_text
+from robot.files import StrPath, read_text, replace_text
 
 COLUMNS = ("time_s", "x_m", "y_m")
+HEADER = ",".join(COLUMNS) + "\n"
 POINT_GAP_M = 0.05
 MAX_GAP_M = 0.5  # a straight line across a longer gap would be a guess at where the robot swept
 MAX_PATH_BYTES = 64_000_000
@@ -21,10 +23,13 @@ _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # a spreadsheet's error, such as 
 Path = NDArray[np.float64]
 
 
+def path_lines(points: Iterable[Sequence[float]]) -> str:
+    return "".join(f"{time_s:.4f},{x_m:.5f},{y_m:.5f}\n" for time_s, x_m, y_m in points)
+
+
 def write_path(file: StrPath, path: ArrayLike) -> None:
-    rows = filled_in(np.reshape(path, (-1, 3)).astype(np.float64)).tolist()
-    lines = [",".join(COLUMNS), *(f"{time_s:.4f},{x_m:.5f},{y_m:.5f}" for time_s, x_m, y_m in rows)]
-    write_text(file, "\n".join(lines) + "\n")
+    """For a simulated path, which can be made again. So an earlier one is not kept."""
+    replace_text(file, HEADER + path_lines(filled_in(np.reshape(path, (-1, 3)).astype(np.float64)).tolist()))
 
 
 def read_path(file: StrPath) -> Path:
@@ -48,10 +53,10 @@ def read_path(file: StrPath) -> Path:
     path = np.array(rows)
     if (backwards := np.flatnonzero(np.diff(path[:, 0]) < 0)).size:
         raise InputError(f"{file}, line {line_numbers[backwards[0] + 1]}: time goes backwards. Sort the rows by time.")
-    gaps_m = _gaps_m(path)
-    if (jumps := np.flatnonzero(gaps_m > MAX_GAP_M)).size:
+    apart_m = gaps_m(path)
+    if (jumps := np.flatnonzero(apart_m > MAX_GAP_M)).size:
         raise InputError(
-            f"{file}, line {line_numbers[jumps[0] + 1]}: the path jumps {gaps_m[jumps[0]]:.3g} m, and the limit is "
+            f"{file}, line {line_numbers[jumps[0] + 1]}: the path jumps {apart_m[jumps[0]]:.3g} m, and the limit is "
             f"{MAX_GAP_M} m. Check that x_m and y_m are in metres, and record points more often."
         )
     return filled_in(path)
@@ -60,14 +65,14 @@ def read_path(file: StrPath) -> Path:
 def filled_in(path: Path) -> Path:
     """The same path, with points added on a straight line wherever two lie more than 5 cm apart."""
     # The allowance keeps rounding from splitting a gap of just 5 cm.
-    pieces = np.maximum(1, np.ceil(_gaps_m(path) / POINT_GAP_M - 1e-3)).astype(int)
+    pieces = np.maximum(1, np.ceil(gaps_m(path) / POINT_GAP_M - 1e-3)).astype(int)
     if (pieces == 1).all():
         return path
     old_places = np.concatenate([[0], pieces.cumsum()])
     return np.column_stack([np.interp(np.arange(old_places[-1] + 1), old_places, column) for column in path.T])
 
 
-def _gaps_m(path: Path) -> NDArray[np.float64]:
+def gaps_m(path: Path) -> NDArray[np.float64]:
     return np.asarray(np.linalg.norm(np.diff(path[:, 1:], axis=0), axis=1))
 
 

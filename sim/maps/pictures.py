@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.files import StrPath, replacing
+from robot.files import StrPath
+from sim.figures import save_figure
 from sim.maps.reach import Reach
 
 # Each kind of pixel: its label, colour and character.
@@ -58,5 +59,4 @@ def save_reach_picture(file: StrPath, reach: Reach) -> None:
     shown = [_KINDS[kind] for kind in np.unique(kinds)]
     patches = [Patch(facecolor=colour, edgecolor="grey", label=label) for label, colour, _ in shown]
     figure.legend(handles=patches, loc="outside lower center", ncols=len(patches), frameon=False)
-    with replacing(file) as scratch:
-        figure.savefig(scratch)
+    save_figure(file, figure)

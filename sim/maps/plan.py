@@ -17,6 +17,7 @@ COARSEST_PIXEL_M = 5.0
 USUAL_PIXEL_M = 0.05
 
 Mask = NDArray[np.bool_]
+Point = tuple[float, float]  # x and y
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class FloorPlan:
     pixel_m: float
     origin_m: tuple[float, float] = (0.0, 0.0)  # the lower-left corner of pixel [0, 0], in the map's own frame
     notes: tuple[str, ...] = ()  # what its user should know about how the file was read
+    floor_point_m: Point | None = None  # in the part that the robot is in, which is otherwise the largest
 
     def centres_m(self, pixels: ArrayLike) -> NDArray[np.float64]:
         """The x, y of the centre of each pixel, given as row, column."""
@@ -58,7 +60,7 @@ class FloorPlan:
             "pixel_m": self.pixel_m,
             "origin_m": list(self.origin_m),
             "pixels": pack_pixels(self.free.astype(np.uint8) + 2 * self.cliff.astype(np.uint8)),
-        }
+        } | ({"floor_point_m": list(self.floor_point_m)} if self.floor_point_m else {})
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Self:
@@ -66,7 +68,11 @@ class FloorPlan:
         x_m, y_m = data["origin_m"]
         if pixels.ndim != 2 or not FINEST_PIXEL_M <= data["pixel_m"] <= COARSEST_PIXEL_M or not abs(x_m + y_m) < 1e9:
             raise ValueError("its shape, scale or origin is impossible")
-        return cls(data["name"], pixels == 1, pixels == 2, float(data["pixel_m"]), (float(x_m), float(y_m)))
+        plan = cls(data["name"], pixels == 1, pixels == 2, float(data["pixel_m"]), (float(x_m), float(y_m)))
+        if "floor_point_m" not in data:
+            return plan
+        x_m, y_m = data["floor_point_m"]
+        return replace(plan, floor_point_m=(float(x_m), float(y_m)))
 
 
 def box_around(mask: Mask) -> tuple[slice, slice]:

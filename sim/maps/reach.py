@@ -1,14 +1,19 @@
 """Where a round robot can go on a floor plan, and how much of it a path sweeps."""
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from robot.errors import InputError
+from sim.maps.floor_point import choosing
 from sim.maps.plan import FloorPlan, Mask
+
+SMALLEST_REGION_M2 = 0.25
+# Less than this is shut off in most homes, behind furniture or in a cupboard.
+LEAST_NOTED_M2, LEAST_NOTED_SHARE = 1.5, 0.15
 
 
 class Reach:
@@ -21,11 +26,8 @@ class Reach:
         self.plan = plan
         self.radius_m = radius_m
         self.swath_m = swath_m
-        to_obstacle_centre = ndimage.distance_transform_edt(np.pad(plan.free, 1))[1:-1, 1:-1]
-        # From each pixel's centre to the side of the nearest obstacle pixel.
-        self.clearance_m: NDArray[np.float64] = (to_obstacle_centre - 0.5) * plan.pixel_m
-        # Where the robot's centre can be, in the largest connected region.
-        self.fits = largest_region(self.clearance_m >= radius_m)
+        self.clearance_m = _clearance_m(plan)
+        self.fits = _own_region(plan, self.clearance_m >= radius_m)  # where the robot's centre can be
         if not self.fits.any():
             raise InputError(
                 f"{plan.name}: a robot {2 * radius_m:g} m wide fits nowhere on this map. "
@@ -61,6 +63,43 @@ class Reach:
         rows = np.reshape(path, (-1, 3))
         in_time = rows[:, 0] - rows[:1, 0] <= until_s
         return float(self.swept(rows[in_time, 1:]).sum() / self.floor.sum())
+
+
+@lru_cache(maxsize=1)  # a plan is measured as it is loaded, and again for its use
+def _clearance_m(plan: FloorPlan) -> NDArray[np.float64]:
+    """From each pixel's centre to the side of the nearest obstacle pixel."""
+    to_obstacle_centre = ndimage.distance_transform_edt(np.pad(plan.free, 1))[1:-1, 1:-1]
+    return np.asarray((to_obstacle_centre - 0.5) * plan.pixel_m)
+
+
+def _own_region(plan: FloorPlan, fits: Mask) -> Mask:
+    """The connected region that is nearest the plan's floor point, or else the largest."""
+    if plan.floor_point_m is None or not fits.any():
+        return largest_region(fits)
+    labels, _ = ndimage.label(fits)
+    sizes = np.bincount(labels[fits])
+    # A dock stands against a wall, where a scrap of floor behind or beside it can be nearer than the room.
+    pixels = np.argwhere((sizes >= min(SMALLEST_REGION_M2 / plan.pixel_m**2, sizes.max()))[labels])
+    nearest = np.square(plan.centres_m(pixels) - plan.floor_point_m).sum(axis=1).argmin()
+    return np.asarray(labels == labels[tuple(pixels[nearest])])
+
+
+def cut_off_note(plan: FloorPlan, radius_m: float) -> str | None:
+    """What to say if much of the plan has room for the robot, and no way there."""
+    fits = _clearance_m(plan) >= radius_m
+    own = _own_region(plan, fits)
+    if not (others := fits & ~own).any():
+        return None
+    width = 2 * int(radius_m / plan.pixel_m) + 1
+    reached, beyond = (ndimage.maximum_filter(centres, width) & plan.free for centres in (own, others))
+    reached_m2, beyond_m2 = (int(mask.sum()) * plan.pixel_m**2 for mask in (reached, beyond & ~reached))
+    if beyond_m2 < max(LEAST_NOTED_M2, LEAST_NOTED_SHARE * (reached_m2 + beyond_m2)):
+        return None
+    return (
+        f"Much of {plan.name} is out of reach: the robot can get to about {reached_m2:.0f} m2, but not to another "
+        f"{beyond_m2:.0f} m2. Rub out any door swings and lettering, and check the scale. To clean the largest "
+        f"other part instead, add {choosing(plan, largest_region(others))} to the map's name."
+    )
 
 
 def largest_region(mask: Mask) -> Mask:

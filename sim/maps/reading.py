@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from robot.errors import InputError
+from robot.file_kinds import ROS_SUFFIXES
 from robot.files import StrPath
 from sim.maps.drawings import read_drawing
-from sim.maps.images import read_plain_image
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, USUAL_PIXEL_M, FloorPlan, check_size
+from sim.maps.floor_point import check_floor_point, split_floor_point
+from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, USUAL_PIXEL_M, FloorPlan, Point, check_size
 from sim.maps.ros import find_image, read_ros_map
 from sim.maps.valetudo import read_valetudo_map
 
-ROS_SUFFIXES = (".yaml", ".yml")
 IMAGE_SUFFIXES = (".png", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".webp")
 COARSEST_KEPT_PIXEL_M = 0.1  # a robot's fit cannot be judged on larger pixels, so they are split
 
@@ -21,17 +21,22 @@ def read_map(path: StrPath) -> FloorPlan:
     """Read a ROS map, a Valetudo map, a text drawing or an image, by its suffix. Raises InputError.
 
     An image's scale in metres per pixel follows its name, as in `plan.png@0.05`. A drawing's may too.
+    Any name may end in `@floor=X,Y`.
     """
+    name, floor_point_m = split_floor_point(path)
     try:
-        plan = _read_any(path)
+        plan = _read_any(name, floor_point_m)
     except OSError as error:
         raise InputError(f"{path}: cannot read the map: {error.strerror}. Check its names and permissions.") from error
     if not plan.free.any():
         raise InputError(f"{path}: the map has no floor. Floor is white in an image, and `.` in a text drawing.")
+    if floor_point_m:
+        check_floor_point(plan, plan.free, floor_point_m)
+        plan = replace(plan, floor_point_m=floor_point_m)
     return _refined(plan.cropped())
 
 
-def _read_any(path: StrPath) -> FloorPlan:
+def _read_any(path: StrPath, floor_point_m: Point | None) -> FloorPlan:
     file, pixel_m = _split_scale(path)
     suffix = file.suffix.lower()
     if not file.is_file():
@@ -39,7 +44,7 @@ def _read_any(path: StrPath) -> FloorPlan:
     if suffix in (*ROS_SUFFIXES, ".json"):
         if pixel_m:
             raise InputError(f"{path}: this kind of map states its own scale. Leave out the @ and the number.")
-        return read_valetudo_map(file) if suffix == ".json" else read_ros_map(file)
+        return read_valetudo_map(file) if suffix == ".json" else read_ros_map(file, floor_point_m)
     if suffix in IMAGE_SUFFIXES:
         if not pixel_m:
             beside = file.with_suffix(".yaml")
@@ -47,7 +52,9 @@ def _read_any(path: StrPath) -> FloorPlan:
                 f"{file}: an image needs a scale. Add the metres per pixel to its name, as in {file.name}@0.05"
                 + (f", or give {beside.name} instead." if beside.is_file() else ".")
             )
-        return read_plain_image(file, pixel_m)
+        from sim.maps.plain_images import read_plain_image
+
+        return read_plain_image(file, pixel_m, floor_point_m)
     if suffix == ".mcap":
         raise InputError(f"{file}: is a run log. Make a map of it with `evosweep map {file.name} --save home.txt`.")
     return read_drawing(file, pixel_m)
@@ -55,8 +62,8 @@ def _read_any(path: StrPath) -> FloorPlan:
 
 def map_files(path: StrPath) -> list[Path]:
     """The files that `read_map` reads."""
-    file, _ = _split_scale(path)
-    return [file, find_image(file)] if file.suffix.lower() in ROS_SUFFIXES else [file]
+    file, _ = _split_scale(split_floor_point(path)[0])
+    return [file, find_image(file)] if file.suffix.lower() in ROS_SUFFIXES and file.is_file() else [file]
 
 
 def _split_scale(path: StrPath) -> tuple[Path, float | None]:

@@ -1,5 +1,6 @@
 """ROS maps: a YAML file that names an image and gives its scale and place."""
 
+import io
 import math
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
@@ -9,10 +10,13 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from robot.errors import InputError
-from robot.files import StrPath, read_yaml, replacing, write_text
+from robot.file_kinds import MAP_IMAGE_SUFFIX, Kind
+from robot.files import StrPath, read_yaml, replacing
+from robot.outputs import save_together
 from robot.records import Record, suggest
-from sim.maps.images import UNKNOWN_GREY, plan_image, read_pixels
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_PIXELS, FloorPlan, Mask, check_size
+from sim.maps.floor_point import which_part
+from sim.maps.images import UNKNOWN_GREY, joined_to_edge, open_image, plan_image, split_pixels
+from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_PIXELS, FloorPlan, Mask, Point, check_size
 
 MAX_ORIGIN_M = 1e8
 
@@ -25,6 +29,7 @@ class RosMap(Record):
     occupied_thresh: float = Field(0.65, ge=0, le=1)
     free_thresh: float = Field(0.196, ge=0, le=1)
     mode: Literal["trinary", "scale", "raw"] = "trinary"
+    floor_point: Point | None = None  # evosweep's own, which ROS passes over
 
     @field_validator("origin", mode="before")
     @classmethod
@@ -39,12 +44,15 @@ class RosMap(Record):
         return x_m, y_m, 0.0 if math.isnan(yaw_rad) else yaw_rad
 
 
-def read_ros_map(file: Path) -> FloorPlan:
+_ROS_KEYS = [name for name in RosMap.model_fields if name != "floor_point"]
+
+
+def read_ros_map(file: Path, floor_point_m: Point | None) -> FloorPlan:
     spec, notes = _read_spec(file)
     image = find_image(file)
     if image.name != PureWindowsPath(spec.image).name:
         notes.append(f"{spec.image} is missing, so {image.name} is read instead.")
-    pixels = read_pixels(image, MAX_PIXELS)
+    pixels = split_pixels(open_image(image, MAX_PIXELS))
     greys = np.arange(256)
     shade = greys if spec.negate else 255 - greys
     occupancy = greys / 100 if spec.mode == "raw" else shade / 255
@@ -58,8 +66,23 @@ def read_ros_map(file: Path) -> FloorPlan:
             )
     x_m, y_m, yaw_rad = spec.origin
     free = is_free[pixels.grey] & pixels.opaque & ~pixels.red
-    plan = FloorPlan(str(file), free, pixels.red, spec.resolution, (x_m, y_m), tuple(notes))
-    return _turned(plan, yaw_rad) if yaw_rad and free.any() else plan
+    plan = FloorPlan(str(file), free, pixels.red, spec.resolution, (x_m, y_m), tuple(notes), spec.floor_point)
+    has_margin = free[[0, 0, -1, -1], [0, -1, 0, -1]].all()
+    plan = _turned(plan, yaw_rad) if yaw_rad and free.any() else plan
+    if has_margin and not (floor_point_m or spec.floor_point):
+        _refuse_white_outdoors(plan)
+    return plan
+
+
+def _refuse_white_outdoors(plan: FloorPlan) -> None:
+    """A drawn plan leaves the outdoors white, and the robot would be put there if that is the largest part."""
+    from sim.maps.outdoors import LARGEST_FURNITURE_M2
+    from sim.maps.reach import largest_region
+
+    outer = largest_region(plan.free)
+    inner = plan.free & ~joined_to_edge(~outer) & ~outer
+    if inner.sum() * plan.pixel_m**2 >= LARGEST_FURNITURE_M2:
+        raise which_part(plan, "the free space around the walls could be outdoors, or a lawn", outer, inner)
 
 
 def _read_spec(file: Path) -> tuple[RosMap, list[str]]:
@@ -67,7 +90,7 @@ def _read_spec(file: Path) -> tuple[RosMap, list[str]]:
     known, notes = {}, []
     for key, value in read_yaml(file).items():
         name = str(key).strip().lower().replace("-", "_").replace(" ", "_")
-        if name in RosMap.model_fields or suggest(name, list(RosMap.model_fields)).startswith("Did"):
+        if name in RosMap.model_fields or suggest(name, _ROS_KEYS).startswith("Did"):
             known[key] = value
         else:
             notes.append(f"The key {str(key)[:60]!r} is not used.")
@@ -118,7 +141,7 @@ def _turned(plan: FloorPlan, yaw_rad: float) -> FloorPlan:
 
 def image_beside(file: StrPath) -> Path:
     """Where `write_ros_map` puts the image. The name is unlike that of any image a map may have been read from."""
-    return Path(file).with_suffix(".map.png")
+    return Path(file).with_suffix(MAP_IMAGE_SUFFIX)
 
 
 def write_ros_map(file: StrPath, plan: FloorPlan) -> None:
@@ -127,7 +150,11 @@ def write_ros_map(file: StrPath, plan: FloorPlan) -> None:
     image = image_beside(file)
     x_m, y_m = plan.origin_m
     spec = RosMap(image=image.name, resolution=plan.pixel_m, origin=(round(x_m, 6), round(y_m, 6), 0))
-    data = spec.model_dump(mode="json") | {"negate": 0}
-    with replacing(image) as scratch:
-        plan_image(plan).save(scratch)
-        write_text(file, yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True))
+    data = spec.model_dump(mode="json", exclude_none=True) | {"negate": 0}
+    data |= {"floor_point": list(plan.floor_point_m)} if plan.floor_point_m else {}
+    text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    plan_image(plan).save(pixels := io.BytesIO(), "PNG")
+    kept = save_together(Kind.MAP, {file: text, image: pixels.getvalue()})
+    if len(kept) == 2:  # the earlier map must name the earlier image
+        with replacing(kept[file]) as scratch:
+            scratch.write_bytes(kept[file].read_bytes().replace(image.name.encode(), kept[image].name.encode()))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from robot.errors import InputError
 from robot.files import read_json
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, check_size
+from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, Point, check_size
 
 MAX_VALETUDO_BYTES = 16_000_000
 MAX_COORDINATE = 1_000_000
@@ -24,7 +24,7 @@ def read_valetudo_map(file: Path) -> FloorPlan:
         raise InputError(f"{file}: pixelSize is {pixel_cm!r:.40}, but should be a pixel's side in cm. {_REMEDY}")
     floors, walls = [np.empty((0, 3), np.int64)], [np.empty((0, 3), np.int64)]
     for number, layer in enumerate(map(_lowered, data["layers"]), 1):
-        kind = str(layer.get("type")).strip().lower()
+        kind = _kind(layer)
         if kind not in ("floor", "segment", "wall"):
             raise InputError(f"{file}: layer {number} is of type {kind!r:.40}, not floor, segment or wall. {_REMEDY}")
         try:
@@ -46,7 +46,8 @@ def read_valetudo_map(file: Path) -> FloorPlan:
         masks.append(edges.cumsum(axis=1, dtype=np.int32)[:, :-1] > 0)
     free, pixel_m = masks[0] & ~masks[1], pixel_cm / 100
     origin_m = (left * pixel_m, -(bottom + 1) * pixel_m)
-    return FloorPlan(str(file), free, np.zeros_like(free), pixel_m, origin_m, _notes(data.get("entities")))
+    entities = list(map(_lowered, data["entities"])) if isinstance(data.get("entities"), list) else []
+    return FloorPlan(str(file), free, np.zeros_like(free), pixel_m, origin_m, _notes(entities), _robot_at_m(entities))
 
 
 def _lowered(data: Any) -> dict[str, Any]:
@@ -65,8 +66,23 @@ def _runs(layer: dict[str, Any]) -> NDArray[np.int64]:
     return runs.astype(np.int64)
 
 
-def _notes(entities: Any) -> tuple[str, ...]:
-    kinds = [_lowered(entity).get("type") for entity in entities] if isinstance(entities, list) else []
+def _kind(part: dict[str, Any]) -> str:
+    return str(part.get("type")).strip().lower()
+
+
+def _robot_at_m(entities: list[dict[str, Any]]) -> Point | None:
+    """The dock, or else where the robot last was. Entities are in cm."""
+    for kind in ("charger_location", "robot_position"):
+        for entity in entities:
+            match entity.get("points"):
+                case [int() | float() as x_cm, int() | float() as y_cm] if _kind(entity) == kind:
+                    if max(abs(x_cm), abs(y_cm)) < MAX_COORDINATE:
+                        return x_cm / 100, -y_cm / 100
+    return None
+
+
+def _notes(entities: list[dict[str, Any]]) -> tuple[str, ...]:
+    kinds = list(map(_kind, entities))
     if "no_go_area" in kinds or "virtual_wall" in kinds:
         return ("Valetudo's no-go areas and virtual walls are left out: a robot driven by evosweep cannot sense them.",)
     return ()

@@ -1,9 +1,10 @@
+import re
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
-FLAT = Path(__file__).parents[2] / "examples" / "maps" / "flat.txt"
+from tests.samples import FLAT
 
 
 def test_map_reports_and_draws_the_floor(cli):
@@ -60,3 +61,27 @@ def test_a_log_gives_a_rough_map_that_can_be_driven_on(cli, drift, tolerance):
     assert rough["floor_m2"] == pytest.approx(cli("map", "room.txt", "--json").json["floor_m2"], rel=tolerance)
     assert cli("run", "bounce", "--emulated", "--map", "rough.txt", "--minutes", 0.2).code == 0
     assert "--save home.txt" in cli("evaluate", "bounce", "--map", "run.mcap").err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["map"],
+        ["evaluate", "bounce", "--episodes", 1, "--map"],
+        ["train", "--generations", 1, "--population", 4, "--map"],
+        ["train", "--generations", 1, "--world", "target", "--map"],
+        ["run", "bounce", "--emulated", "--steps", 1, "--map"],
+        ["watch", "bounce", "--steps", 1, "--save", "a.png", "--map"],
+        ["validate", "r.mcap", "--map"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_every_command_says_when_much_of_the_home_is_out_of_reach(cli, caplog, command):
+    Path("shut.txt").write_text("cell_m: 0.5\n" + "......#....\n" * 4)
+    cli("run", "bounce", "--emulated", "--steps", 1, "--map", FLAT, "--log", "r.mcap")
+    assert not caplog.text
+    cli(*command, "shut.txt")
+    [remark] = [message for message in caplog.messages if "out of reach" in message]
+    assert "about 6 m2, but not to another 4 m2" in remark
+    other_part = "shut.txt" + re.search(r"@floor=\S+", remark)[0]
+    assert cli("map", other_part, "--json").json["floor_m2"] == pytest.approx(3.6, abs=0.1)

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -15,7 +16,7 @@ from firmware_bridge.emulators.serving import default_endpoint
 from firmware_bridge.native import driver
 from ga.grid_genes import UsefulGridGenes
 from ga.trees import random_tree
-from robot.profile import calibration_file
+from robot.profile import Drift, calibration_file, read_profile
 from sim.grid.episode import simulate
 from tests.samples import SPIRAL, wait_until
 
@@ -100,6 +101,37 @@ def test_the_profile_in_force(start_emulator, tmp_path, monkeypatch):
     assert speed_in_force(robot={"speed_m_s": 0.1}) == 0.1
 
 
+def test_a_partial_profile_lies_over_the_calibration_and_the_chassis(cli, start_emulator):
+    def profile(*where):
+        ran = cli("run", "bounce", "--chassis", "roomba", "--robot", "slow.yaml", "--steps", 1, *where, "--json")
+        return read_log(ran.json["log"]).header.profile
+
+    Path("slow.yaml").write_text("speed_m_s: 0.2\ndrift:\n  deg_per_bump: 3")
+    slow = read_profile("roomba").model_copy(update={"speed_m_s": 0.2, "drift": Drift(deg_per_bump=3)})
+    assert profile("--emulated").model_dump(exclude={"senses"}) == slow.model_dump(exclude={"senses"})
+    calibration_file("roomba").write_text("turn_scale: 1.05\ndrift:\n  turn_bias: 0.02")
+    real = profile("--port", start_emulator(chassis="roomba").port, "--minutes", 0.001)
+    assert (real.swath_m, real.turn_scale, real.speed_m_s) == (0.175, 1.05, 0.2)
+    assert real.drift == Drift(deg_per_bump=3, turn_bias=0.02)
+
+
+def test_a_partial_profile_lies_over_the_policys_in_the_simulator():
+    tree, slow = evosweep.load_policy("bounce").tree, {"speed_m_s": 0.2}
+    policy = Policy(world="floor", tree=tree, robot=read_profile("roomba"))
+    whole = read_profile("roomba").model_dump() | slow
+    assert evosweep.evaluate(policy, episodes=2, robot=slow) == evosweep.evaluate(policy, episodes=2, robot=whole)
+
+
+@posix_only
+@pytest.mark.parametrize("how", ["2>&-", "<&- 2>&-", "2>/dev/full"])
+def test_it_runs_with_standard_error_closed_or_failing(tmp_path, how):
+    command = f"{sys.executable} -m evosweep run bounce --emulated --steps 3 --log r.mcap --json {how}"
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    ended = subprocess.run(command, shell=True, cwd=tmp_path, capture_output=True, env=environment)
+    assert (ended.returncode, json.loads(ended.stdout)["steps"]) == (0, 3)
+    assert read_log(tmp_path / "r.mcap").complete
+
+
 def test_check_reads_the_sensors_and_moves_nothing(cli, emulated_chassis):
     checked = cli("check", "--port", emulated_chassis.port, "--seconds", 0.5, "--json").json
     assert "dirt_grid" in checked["senses"]
@@ -177,6 +209,7 @@ def test_after_a_kill_the_robot_stops_and_the_log_validates(live_run, tmp_path):
     assert steps_made - 1 <= summary.steps <= steps_made
     validation = evosweep.validate(tmp_path / "r.mcap", policy=SPIRAL, seed=0)
     assert (validation.verdict, validation.decisions) == ("pass", summary.steps)
+    assert validation.stop_reason == "killed"
 
 
 def test_an_error_in_the_host_stops_the_robot(start_emulator, tmp_path):
@@ -206,7 +239,7 @@ def test_a_full_disk_stops_the_robot_and_leaves_a_sound_log(spawn, emulated_chas
     assert "Traceback" not in err
     assert not emulated_chassis.device.brushes_on
     validation = evosweep.validate(tmp_path / "r.mcap")
-    assert validation.verdict == "pass"
+    assert (validation.verdict, validation.stop_reason) == ("unchecked", "killed")
     assert validation.decisions > 3
 
 
@@ -222,7 +255,7 @@ def test_running_and_the_decision_check_need_no_heavy_library(start_emulator, tm
     port = start_emulator(world="floor" if policy == "champion" else "grid").port
     assert call("run", policy, "--port", port, "--steps", "5", "--log", "r.mcap").returncode == 0
     validation = json.loads(call("validate", "r.mcap", "--json").stdout)
-    assert (validation["verdict"], validation["decisions"]) == ("pass", 5)
+    assert (validation["verdict"], validation["decisions"]) == ("unchecked", 5)
     training = call("train")
     assert training.returncode == 2
     assert "needs numba" in training.stderr

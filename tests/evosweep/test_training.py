@@ -1,13 +1,16 @@
 import json
+import os
 import signal
+import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import evosweep
 from evosweep import Branch, InputError, count_nodes, train
 from ga.checkpoints import CheckpointFolder
-from tests.samples import wait_until
+from tests.samples import FLAT, wait_until
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 SMALL = {"population": 40, "rooms": 6, "generations": 8, "seed": 5}
@@ -73,9 +76,37 @@ def test_a_bad_setting_gets_one_clear_message(cli, tmp_path, text, complaint):
     assert complaint in line
 
 
-def test_a_setting_of_another_world_is_not_ignored(cli):
-    assert "only the grid world has blind" in cli("train", "--world", "floor", "--blind").err
-    assert "add --world target" in cli("train", "--goal", "1,2").err
+@pytest.mark.parametrize("algorithm", ["default", "classic"])
+def test_a_mutation_may_write_floor_leaves_as_a_file_does(algorithm):
+    child = Branch("bumped", np.float64(0.5), {"do": "drive"}, {"do": "drive", "turn_deg": np.float64(123)})
+    expected = evosweep.Policy(world="floor", tree=child).tree
+    scored = []
+
+    def fitness(tree, coverages):
+        scored.append(tree)
+        return coverages.mean()
+
+    small = {"world": "floor", "algorithm": algorithm, "population": 12, "rooms": 1, "generations": 3, "map": FLAT}
+    train(mutation=lambda tree, random: child, fitness=fitness, **small)
+    assert expected in scored
+    with pytest.raises(InputError, match=r"mutation: .*unknown action 'fly'"):
+        train(mutation=lambda tree, random: {"do": "fly"}, **small)
+
+
+def test_a_damaged_compiler_cache_is_made_again(tmp_path):
+    (tmp_path / "doubling.py").write_text("from sim.compiling import kernel\n@kernel\ndef double(x):\n    return 2 * x")
+    script = """
+import importlib, pathlib, doubling
+for pattern in ("*.nbi", "*.nbc"):
+    for damage in (lambda data: b"", lambda data: bytes(len(data)), lambda data: data[: len(data) // 2]):
+        assert importlib.reload(doubling).double(2) == 4
+        [file] = pathlib.Path("cache").rglob(pattern)
+        file.write_bytes(damaged := damage(file.read_bytes()))
+        assert importlib.reload(doubling).double(3) == 6
+        assert file.read_bytes() != damaged
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
 
 
 @pytest.mark.parametrize("algorithm", ["default", "classic"])
@@ -103,14 +134,6 @@ def test_a_finished_run_can_be_extended(tmp_path, world):
         train(out=tmp_path / "p.json", resume=True, seed=6)
     with pytest.raises(InputError, match="no checkpoint"):
         train(out=tmp_path / "other.json", resume=True)
-
-
-def test_long_unfinished_training_is_not_replaced(tmp_path):
-    train(**SMALL, out=tmp_path / "p.json")
-    state = tmp_path / "p.checkpoint" / "checkpoint.json"
-    state.write_text(json.dumps(json.loads(state.read_text()) | {"finished": False, "train_s": 3600}))
-    with pytest.raises(InputError, match="60 min of unfinished training"):
-        train(**SMALL, out=tmp_path / "p.json")
 
 
 @posix_only

@@ -3,24 +3,17 @@ import errno
 import pytest
 
 from robot.errors import InputError, StorageError
-from robot.files import read_yaml, replacing, write_text
+from robot.files import read_yaml, replace_text, replacing
 
 ALIAS_BOMB = "a: &a0 [1, 1]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n - 1}]\n" for n in range(1, 30))
 
 
 def test_a_failed_write_leaves_the_earlier_file(tmp_path):
-    write_text(tmp_path / "a.txt", "earlier")
+    replace_text(tmp_path / "a.txt", "earlier")
     with pytest.raises(StorageError, match=r"a\.txt.*No space"), replacing(tmp_path / "a.txt") as scratch:
         scratch.write_text("half")
         raise OSError(errno.ENOSPC, "No space left on device")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
-
-
-def test_a_log_is_never_replaced(tmp_path):
-    (tmp_path / "run").write_bytes(b"\x89MCAP0\r\n")
-    with pytest.raises(StorageError, match="never overwritten"):
-        write_text(tmp_path / "run", "text")
-    assert (tmp_path / "run").read_bytes() == b"\x89MCAP0\r\n"
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 import json
+from pathlib import Path
 
 import pytest
 
-from evosweep import InputError, load_policy
+from evosweep import Branch, InputError, Policy, load_policy
 from robot.profile import RobotProfile, read_profile
 from tests.samples import SPIRAL
 
@@ -78,3 +79,34 @@ def test_a_policy_survives_saving(tmp_path):
 
 def test_the_shipped_reference_profile_is_the_default():
     assert read_profile("reference").model_dump() == RobotProfile().model_dump()
+
+
+def test_an_edit_by_hand_drops_the_score_and_a_new_layout_does_not(cli):
+    data = load_policy("champion").to_data()
+    Path("p.json").write_text(json.dumps(data, indent=2).replace("433.0", "433"))
+    assert "scored 0.8651" in cli("show", "p.json").out
+    for edited in (json.dumps(data).replace("433.0", "400"), json.dumps(data | {"robot": {"speed_m_s": 0.1}})):
+        Path("p.json").write_text(edited)
+        shown = cli("show", "p.json").out
+        assert "0.865" not in shown
+        assert "edited since its training" in shown
+        assert "score" not in cli("show", "p.json", "--json").json["made"]
+
+
+def test_a_test_that_decides_nothing_is_pointed_out(cli, caplog):
+    SPIRAL.save("p.json")
+    assert "the threshold 1e-09" in cli("show", "p.json").out
+    assert not caplog.text
+    Path("p.json").write_text(Path("p.json").read_text().replace("1e-09", "0", 1).replace("1e-09", "5", 1))
+    cli("evaluate", "p.json", "--episodes", 1)
+    assert caplog.messages == [
+        "p.json: dirt:0,-1 < 0 is never true, since it is never below 0. To ask whether it is 0, write 1e-09.",
+        "p.json: dirt:1,0 < 5 is always true, since it is never above 1.",
+    ]
+
+
+def test_a_floor_tree_built_in_python_may_hold_leaves_as_a_file_does():
+    bounce = load_policy("bounce").tree
+    turn = {"do": "drive", "turn_deg": 105, "scatter_deg": 75}
+    for tree in (Branch("bumped", 0.5, {"do": "drive"}, turn), ["bumped", 0.5, bounce.low, turn], bounce):
+        assert Policy(world="floor", tree=tree).tree == bounce

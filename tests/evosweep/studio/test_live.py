@@ -16,7 +16,7 @@ def stand_in_window(monkeypatch, code):
     monkeypatch.setattr(live.subprocess, "Popen", lambda _, **options: popen([sys.executable, "-c", code], **options))
 
 
-def test_the_view_follows_a_growing_log_and_the_leg_under_way(tmp_path, capsys):
+def test_the_view_follows_a_growing_log_and_the_leg_under_way(tmp_path, capsys, logs_as_written):
     path = tmp_path / "run.mcap"
     follower, view, seen = Follower(str(path)), LiveView(), []
     with evosweep.emulate(tcp=True) as emulator:

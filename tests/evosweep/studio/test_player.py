@@ -151,7 +151,7 @@ def test_without_a_display_watch_says_what_to_do_and_replay_only_summarises(cli,
         (["--save", "a.png", "--size", "big"], "960x600"),
         (["--save", "a.png", "--size", "99999x400"], "3840"),
         (["--save", "a.gif", "--frames", "1"], "frames"),
-        (["--save", "plan.png", "--map", "plan.png@0.05"], "the map is read from this file"),
+        (["--save", "plan.png", "--map", "plan.png@0.05"], "this command reads that file"),
     ],
 )
 def test_bad_pictures_are_refused(cli, tmp_path, arguments, words):

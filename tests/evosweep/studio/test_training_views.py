@@ -10,7 +10,6 @@ from evosweep.studio.breeding import BreedingView
 from evosweep.studio.crowding import CrowdView
 from evosweep.studio.pacing import PacedTraining
 from evosweep.training import Trainer
-from evosweep.worlds.training import Operators
 from firmware_bridge.signals import StopRequest
 from sim.drawing import palette
 from tests.samples import wait_until
@@ -21,7 +20,7 @@ SMALL = {"population": 50, "generations": 5, "width": 8, "height": 8, "seed": 1}
 
 @contextmanager
 def lesson(**settings):
-    training = PacedTraining(Trainer(TrainSettings(**SMALL | settings)), Operators(), lambda _: None)
+    training = PacedTraining(Trainer(TrainSettings(**SMALL | settings)), lambda _: None)
     with ThreadPoolExecutor(1) as thread, hands_on(BreedingView(training)) as hands:
         work = thread.submit(training.work)
         try:

@@ -121,7 +121,7 @@ def test_a_run_on_a_noisy_port_is_the_same_too(run):
 
 @pytest.mark.parametrize("place", ["in process", "port", "tcp", "real time"])
 @pytest.mark.parametrize(("fault", "reason"), [("restart", "chassis_restarted"), ("unplug", "port_lost")])
-def test_after_a_restart_or_a_lost_port_it_says_why_and_the_log_is_valid(run, place, fault, reason):
+def test_after_a_restart_or_a_lost_port_it_says_why_and_the_log_is_whole(run, place, fault, reason):
     after_s = 0.3 if place == "real time" else 20
     if place == "in process":
         result = run(emulated=True, fault={fault: after_s})
@@ -132,7 +132,8 @@ def test_after_a_restart_or_a_lost_port_it_says_why_and_the_log_is_valid(run, pl
     assert (result.stop_reason, result.cut_short, result.stop_confirmed) == (reason, True, fault == "restart")
     assert after_s - 3 < result.duration_s <= after_s
     validation = evosweep.validate(result.log)
-    assert (validation.verdict, validation.complete) == ("pass", True)
+    assert (validation.verdict, validation.complete, validation.stop_reason) == ("fail", True, reason)
+    assert [check.name for check in validation.checks if check.result == "fail"] == ["ending"]
 
 
 def test_a_dead_link_never_starts(run, tmp_path):

@@ -1,16 +1,20 @@
 import math
+from random import Random
 
 import pytest
 
+from firmware_bridge.drivers import make_driver
 from firmware_bridge.emulators.native import NativeEmulator
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.native.codec import WATCHDOG_S, Decoder, Kind, encode, encode_outcome
 from firmware_bridge.native.driver import NativeChassis
+from firmware_bridge.roomba.codec import PASSIVE
 from robot.errors import ChassisError
 from robot.motion import End, Motion, Outcome, Reading
 from robot.profile import RobotProfile
 from tests.chassis_suite import box_scene
 from tests.firmware_bridge.native_suite import native_rig, raw_frame
+from tests.roomba_rigs import roomba_rig
 
 OURS = 7
 
@@ -178,3 +182,21 @@ def test_a_restart_is_noticed_before_any_motion(rig):
     rig.link.device.restart(rig.link.now_s())
     with pytest.raises(ChassisError, match="restarted"):
         rig.poll_for(1)
+
+
+@pytest.mark.parametrize("attempt", range(25))
+def test_nothing_sent_before_an_answer_means_anything_to_a_roomba(attempt, monkeypatch):
+    monkeypatch.setattr("firmware_bridge.drivers.Random", lambda _: Random(attempt))
+    monkeypatch.setattr("firmware_bridge.native.driver.CONNECT_S", 0.3)
+    rig, robot = roomba_rig()
+    rig.link.write(bytes([128]))
+    rig.link.read(0.1)
+    sent, write = bytearray(), rig.link.write
+    rig.link.write = lambda data: (sent.extend(data), write(data))
+    chassis = make_driver("native", rig.link)
+    with pytest.raises(ChassisError, match="--chassis roomba"):
+        chassis.connect()
+    chassis.halt()
+    assert {Kind.HELLO, Kind.STOP} == {frame.kind for frame in Decoder().feed(bytes(sent))}
+    assert not set(sent) & {7, *range(128, 192), *range(193, 256)}
+    assert (robot.mode, robot.moving) == (PASSIVE, False)

@@ -246,3 +246,47 @@ def test_a_saved_map_reads_back_the_same(tmp_path, write, name):
 def test_the_examples_can_be_driven_throughout(name):
     plan = read_map(EXAMPLES / name)
     assert Reach(plan, 0.17, 0.25).floor.sum() > 0.8 * plan.free.sum()
+
+
+def two_halves(folder, *entities):
+    """The east half is the larger, and a wall shuts it off."""
+    runs = [number for y in range(60) for number in (0, y, 40, 41, y, 50)]
+    return valetudo(folder, layers=[{"type": "floor", "compressedPixels": runs}], entities=list(entities))
+
+
+@pytest.mark.parametrize(
+    ("entities", "is_west"),
+    [
+        ([], False),
+        ([{"type": "charger_location", "points": [199, 100]}, {"type": "robot_position", "points": [300, 100]}], True),
+        ([{"type": "robot_position", "points": [50, 100]}], True),
+        ([{"type": "charger_location", "points": [None, 1]}, "junk"], False),
+    ],
+)
+def test_the_floor_of_a_valetudo_map_is_the_part_with_the_dock(tmp_path, entities, is_west):
+    plan = read_map(two_halves(tmp_path, *entities))
+    write_drawing(tmp_path / "saved.txt", plan)
+    write_ros_map(tmp_path / "saved.yaml", plan)
+    saved = read_map(tmp_path / "saved.txt"), read_map(tmp_path / "saved.yaml"), FloorPlan.from_data(plan.to_data())
+    for same in (plan, *saved):
+        floor = Reach(same, 0.17, 0.25).floor
+        assert same.look_up(floor, [(1, -1), (3, -1)]).tolist() == [is_west, not is_west]
+
+
+def test_a_floor_point_chooses_the_part(tmp_path):
+    file = two_halves(tmp_path)
+    plan = read_map(f"{file}@floor=1,-1")
+    assert plan.look_up(Reach(plan, 0.17, 0.25).floor, [(1, -1), (3, -1)]).tolist() == [True, False]
+    for point, cause in (("2.02,-1", "on a wall or off the map"), ("1,1", "y from -3 up to 0"), ("1", "no place")):
+        with pytest.raises(InputError, match=cause):
+            read_map(f"{file}@floor={point}")
+
+
+def test_a_ros_map_with_a_white_outdoors_asks_which_part_is_floor(tmp_path):
+    greys = np.full((200, 200), 255, np.uint8)
+    greys[50:122, 50:122] = 0
+    greys[51:121, 51:121] = 255
+    file = ros_map(tmp_path, image=Image.fromarray(greys))
+    with pytest.raises(InputError, match=r"@floor=3\.\d+,7\.\d+ for the 12 m2 inside"):
+        read_map(file)
+    assert Reach(read_map(f"{file}@floor=3,7"), 0.17, 0.25).floor_m2 == pytest.approx(11.5, abs=0.3)

@@ -1,0 +1,20 @@
+"""Saves matplotlib's figures."""
+
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from robot.file_kinds import MAKER, Kind
+from robot.files import StrPath
+from robot.outputs import save
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def save_figure(file: StrPath, figure: "Figure") -> None:
+    """In the format of its suffix. Raises StorageError."""
+    form = Path(file).suffix[1:].lower()
+    mark: dict[str, Any] = {"pil_kwargs": {"comment": MAKER}} if "jp" in form else {"metadata": {"Creator": MAKER}}
+    figure.savefig(picture := io.BytesIO(), format=form, **mark)
+    save(file, Kind.PICTURE, picture.getvalue())
