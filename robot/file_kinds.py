@@ -63,7 +63,7 @@ def kind_of(file: Path) -> Kind:
         return Kind.PATH
     keys = set(map(plain_name, _YAML_KEY.findall("\n".join(lines))))
     drawn = sum(bool(_DRAWN_LINE.fullmatch(line)) for line in lines)
-    if {"image", "resolution"} <= keys or drawn > (0 if "cell_m" in keys else (len(lines) - 1) // 2):
+    if {"image", "resolution"} <= keys or (drawn and ("cell_m" in keys or 2 * drawn >= len(lines))):
         return Kind.MAP
     return Kind.PROFILE if keys and keys <= RobotProfile.model_fields.keys() else by_suffix
 
