@@ -1,13 +1,12 @@
 """What a robot can reach on a map, or on a rough map drawn from a run's log."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evosweep.map_loading import load_map
 from evosweep.settings import WorldSettings
 from robot.errors import InputError
-from robot.file_kinds import ROS_SUFFIXES, Kind, kind_of
+from robot.file_kinds import ROS_SUFFIXES, Kind, is_log
 from robot.files import StrPath
 from robot.notes import note
 from robot.outputs import check_outputs
@@ -75,10 +74,6 @@ class MapSurvey:
             )
 
 
-def _is_log(file: Path) -> bool:
-    return file.suffix.lower() == ".mcap" or (file.is_file() and os.access(file, os.R_OK) and kind_of(file) is Kind.LOG)
-
-
 def survey_map(file: StrPath, robot: RobotProfile | StrPath | None = None) -> MapSurvey:
     """Measure a map, or draw one from a log. The robot is by default the log's, or else the reference robot.
 
@@ -87,7 +82,7 @@ def survey_map(file: StrPath, robot: RobotProfile | StrPath | None = None) -> Ma
     from sim.maps.reading import map_files
 
     checked = WorldSettings.parse({"robot": robot}, "the robot")
-    if not _is_log(Path(file)):
+    if not (Path(file).suffix.lower() == ".mcap" or is_log(Path(file))):
         profile = checked.robot_over(RobotProfile())
         return MapSurvey(load_map(str(file), profile), profile, [robot, *map_files(file)])
     from firmware_bridge.logs.reading import read_log

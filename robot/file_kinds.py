@@ -1,5 +1,6 @@
 """Tells what an existing file is from how it begins, so that one kind never takes the place of another."""
 
+import os
 import re
 from enum import Enum
 from pathlib import Path
@@ -66,6 +67,10 @@ def kind_of(file: Path) -> Kind:
     if {"image", "resolution"} <= keys or (drawn and ("cell_m" in keys or 2 * drawn >= len(lines))):
         return Kind.MAP
     return Kind.PROFILE if keys and keys <= RobotProfile.model_fields.keys() else by_suffix
+
+
+def is_log(file: Path) -> bool:
+    return file.is_file() and os.access(file, os.R_OK) and bool(_OPENINGS[Kind.LOG].match(_head(file)))
 
 
 def can_be_made_again(file: Path) -> bool:

@@ -107,6 +107,11 @@ def _check_yaml(path: StrPath, root: Any) -> None:
                 pending.append((value, depth + 1))
 
 
+def real_path(path: StrPath) -> Path:
+    """Where a write to `path` would land. Unlike `Path.resolve`, it does not raise on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 def storage_error(path: StrPath, error: OSError) -> StorageError:
     return StorageError(f"{path}: cannot write it: {error.strerror or error}. Free some space or choose another place.")
 
@@ -126,7 +131,7 @@ def replacing(path: StrPath) -> Iterator[Path]:
 
     Raises StorageError, and leaves any earlier file as it was. It asks nothing of that file: see `outputs.save`.
     """
-    target = Path(os.path.realpath(path))
+    target = real_path(path)
     scratch = target.with_name(f".{target.name}.{os.getpid()}.part")
     with storing(path):
         target.parent.mkdir(parents=True, exist_ok=True)

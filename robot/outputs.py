@@ -12,7 +12,7 @@ from pathlib import Path
 
 from robot.errors import InputError, StorageError
 from robot.file_kinds import Kind, can_be_made_again, kind_of
-from robot.files import StrPath, replacing, storing
+from robot.files import StrPath, real_path, replacing, storing
 from robot.notes import note
 
 # A file to write, unless it is None, and what it will be.
@@ -32,10 +32,10 @@ def check_outputs(outputs: Iterable[Output], inputs: Iterable[object] = ()) -> N
                 raise StorageError(f"{path}: this command reads that file, so it cannot write it. Choose another name.")
             _check_place(path, kind)
     for (first, first_kind), (second, second_kind) in combinations(named, 2):
-        one, other = _real(first), _real(second)
+        one, other = real_path(first), real_path(second)
         if _same_file(one, other) or one in other.parents or other in one.parents:
             raise StorageError(
-                f"{min(first, second, key=lambda path: len(_real(path).parts))}: this name is needed for both "
+                f"{min(first, second, key=lambda path: len(real_path(path).parts))}: this name is needed for both "
                 f"{first_kind.value} and {second_kind.value}. Give each a name of its own."
             )
 
@@ -45,17 +45,13 @@ def check_suffix(path: StrPath | None, kind: Kind, suffixes: Sequence[str]) -> N
         raise InputError(f"{path}: the name of {kind.value} must end in {' or '.join(suffixes)}. Choose another name.")
 
 
-def _real(path: StrPath) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def _same_file(first: StrPath, second: StrPath) -> bool:
-    one, other = _real(first), _real(second)
+    one, other = real_path(first), real_path(second)
     return one == other or (one.exists() and other.exists() and one.samefile(other))
 
 
 def _check_place(path: StrPath, kind: Kind) -> None:
-    target = _real(path)
+    target = real_path(path)
     if kind is Kind.LOG and os.path.lexists(path):
         raise StorageError(f"{path}: already exists, and a log never overwrites a file. Choose another name.")
     if target.exists() and not target.is_file():
@@ -81,7 +77,7 @@ def _old_name(path: Path, number: int) -> Path:
 
 def free_old_names(paths: Sequence[StrPath]) -> list[Path]:
     """Unused names to keep these under, all with one number."""
-    real = [_real(path) for path in paths]
+    real = [real_path(path) for path in paths]
     choices = ([_old_name(path, number) for path in real] for number in count(1))
     return next(names for names in choices if not any(map(os.path.lexists, names)))
 
@@ -110,11 +106,11 @@ def save_together(kind: Kind, contents: Mapping[StrPath, str | bytes]) -> dict[S
         at_risk = False
         for path, content in new.items():
             stack.enter_context(replacing(path)).write_bytes(content)
-            at_risk |= _would_be_lost(_real(path), content, alone=len(new) == 1)
+            at_risk |= _would_be_lost(real_path(path), content, alone=len(new) == 1)
         names = zip(new, free_old_names(list(new)), strict=True) if at_risk else ()
-        old_names = {path: name for path, name in names if _real(path).exists()}
+        old_names = {path: name for path, name in names if real_path(path).exists()}
         for path, name in old_names.items():
-            _real(path).rename(name)
+            real_path(path).rename(name)
     note_kept(old_names)
     return old_names
 

@@ -10,7 +10,7 @@ from evosweep.replaying import summarise
 from evosweep.report.curves import coverage_over_time
 from evosweep.report.figures import coverage_chart, coverage_map, tree_figure
 from evosweep.report.markup import Markup, join, table, tag
-from evosweep.studio.recordings import log_ending, recording_of, travelled_m
+from evosweep.studio.recordings import log_ending, recording_of
 from evosweep.validating import Evidence, Validation
 from firmware_bridge.logs.reading import RunLog
 from robot.clock import clock_text
@@ -20,6 +20,7 @@ from robot.outputs import save
 from sim.drawing.backdrop import Table
 from sim.drawing.recording import Recording, points_at
 from sim.drawing.tree_layout import Outline
+from sim.maps.paths import travelled_m
 
 MOST_BRANCHES_LISTED = 64
 MAY_LOAD = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

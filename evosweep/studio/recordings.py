@@ -19,6 +19,7 @@ from robot.profile import RobotProfile
 from sim.drawing.backdrop import Backdrop, Table
 from sim.drawing.recording import Recording, placed
 from sim.grid.room import Room
+from sim.maps.paths import travelled_m
 from sim.scene import Scene
 
 ALIGNING_M = 1.5  # so much of the true path shows which way the robot faced at the start
@@ -40,10 +41,6 @@ class Retracing:
             self.senses.append(journey.controller.senses())
             journey.decide(journey.record(leg.outcome))
         return self.senses
-
-
-def travelled_m(path: Table) -> Table:
-    return np.append(0.0, np.hypot(*np.diff(path[:, 1:], axis=0).T).cumsum())
 
 
 def _aligned_start(odometry: Table, truth: Table) -> Pose:

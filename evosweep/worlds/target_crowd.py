@@ -12,10 +12,10 @@ from robot.errors import InputError
 from robot.grid.language import MOVE_NAMES
 from robot.policy import MAX_TAPE_MOVES, Policy
 from robot.profile import RobotProfile
-from sim.maps.plan import FloorPlan
+from sim.maps.plan import FloorPlan, Point
 from sim.maps.reach import Reach
 from sim.target.course import Course
-from sim.target.ground import Ground, Point, walled_arena
+from sim.target.ground import Ground, walled_arena
 from sim.target.saved import course_data
 from sim.target.scoring import Closeness, RouteCost, TapeScorer
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.swept import Table
 from robot.errors import InputError
-from sim.maps.paths import gaps_m
+from sim.maps.paths import gaps_m, travelled_m
 
 LONGEST_PATH_S = 4 * 86_400
 SAMPLE_S = 0.1
@@ -69,7 +69,7 @@ def match_true_path(log: RunLog, path: Table, source: object) -> Table:
             f"({log.duration_s:,.0f} s). Give the path that was recorded during the whole of that run."
         )
     times_s = path[:, 0] - np.interp(path[:, 0], found.log_s + found.offsets_s, found.offsets_s)
-    driven_m = np.append(0, gaps_m(odometry).cumsum())
+    driven_m = travelled_m(odometry)
     seen_m = np.ptp(np.interp([times_s[0] - EDGE_S, times_s[-1] + EDGE_S], odometry[:, 0], driven_m))
     if driven_m[-1] - seen_m > max(MOST_UNSEEN_M, MOST_UNSEEN_SHARE * driven_m[-1]):
         raise InputError(

@@ -35,6 +35,7 @@ class Patches(NamedTuple):
 
     labels: Integers  # the patch of each pixel
     grey: Levels  # of each pixel
+    in_wide: Mask  # whether each pixel is in a wide patch
     pixel_m: float
     shades: Integers
     greys: NDArray[np.floating]
@@ -71,6 +72,7 @@ def find_patches(picture: Image.Image, cliff: Mask, pixel_m: float) -> Patches:
     return Patches(
         labels,
         grey,
+        np.array(wide)[labels],
         pixel_m,
         np.array(shades, np.int32),
         greys[shades],

@@ -76,6 +76,11 @@ def gaps_m(path: Path) -> NDArray[np.float64]:
     return np.asarray(np.linalg.norm(np.diff(path[:, 1:], axis=0), axis=1))
 
 
+def travelled_m(path: Path) -> NDArray[np.float64]:
+    """How far along the path each point is."""
+    return np.append(0.0, gaps_m(path).cumsum())
+
+
 def _find_header(file: StrPath, lines: io.StringIO) -> tuple[int, str, list[str]]:
     """Read up to the header, and give its line number, its separator and its names."""
     for number in range(1, MAX_TITLE_LINES + 1):

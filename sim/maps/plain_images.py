@@ -39,15 +39,15 @@ def read_plain_image(file: Path, pixel_m: float, floor_point_m: Point | None) ->
     patches = find_patches(image.convert("RGB"), cliff, pixel_m)
     on_floor = None
     if floor_point_m:
-        check_floor_point(plan, patches.wide[patches.labels], floor_point_m)
+        check_floor_point(plan, patches.in_wide, floor_point_m)
         on_floor = int(floor_point_m[1] / pixel_m), int(floor_point_m[0] / pixel_m)
     try:
         indoors = find_indoors(patches, on_floor)
     except AmbiguousError as error:
-        inner = error.inner & patches.wide[patches.labels]
+        inner = error.inner & patches.in_wide
         raise which_part(plan, str(error), error.outer, inner) from None
     free, notes = _floor(patches, indoors, on_floor)
-    largest_m2 = patches.areas_m2[np.unique(patches.labels[free & patches.wide[patches.labels]])].max(initial=0)
+    largest_m2 = patches.areas_m2[np.unique(patches.labels[free & patches.in_wide])].max(initial=0)
     if not on_floor and 0 < largest_m2 < min(SMALLEST_HOME_M2, free.sum() * pixel_m**2 / 4):
         raise InputError(
             f"{file}: what looks like floor is in scraps of at most {largest_m2:.1f} m2. Check the scale, rub out any "
@@ -86,7 +86,7 @@ def _floor(patches: Patches, indoors: Indoors, on_floor: Pixel | None) -> tuple[
 
 def _patterned_m2(patches: Patches, blocked: Mask) -> float:
     """What is pale and wide, but too uneven to be a patch, as planks are."""
-    patterned = blocked & ~patches.wide[patches.labels] & (patches.grey >= DARKEST_PAPER)
+    patterned = blocked & ~patches.in_wide & (patches.grey >= DARKEST_PAPER)
     cores = ndimage.minimum_filter(patterned, odd_pixels(THICKEST_WALL_M, patches.pixel_m))
     return int(cores.sum()) * patches.pixel_m**2
 
@@ -108,7 +108,7 @@ def _seams(patches: Patches, free: Mask) -> Mask:
     least_shade, most_shade = _range_nearby(shades, free)
     darkest, lightest = _range_nearby(patches.grey, free)
     is_between = (patches.grey >= darkest - INK_CONTRAST) & (patches.grey <= lightest + INK_CONTRAST)
-    return np.asarray((most_shade > least_shade) & ~patches.wide[patches.labels] & is_between)
+    return np.asarray((most_shade > least_shade) & ~patches.in_wide & is_between)
 
 
 def _range_nearby(levels: NDArray[np.uint8], mask: Mask) -> tuple[NDArray[np.int16], NDArray[np.int16]]:

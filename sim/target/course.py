@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot.errors import InputError
-from sim.maps.plan import Mask
-from sim.target.ground import ROUNDING_M, Floats, Ground, Point
+from sim.maps.plan import Mask, Point
+from sim.target.ground import ROUNDING_M, Floats, Ground
 
 Integers = NDArray[np.int64]
 

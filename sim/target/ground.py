@@ -12,12 +12,11 @@ from scipy.spatial import KDTree
 
 from robot.errors import InputError
 from robot.grid.language import MOVE_STEPS
-from sim.maps.plan import FloorPlan, Mask
+from sim.maps.plan import FloorPlan, Mask, Point
 
 MAX_PLACES = 2_000_000
 ROUNDING_M = 1e-9
 
-Point = tuple[float, float]
 Floats = NDArray[np.float64]
 
 # Each move's step in x and y, with y up as on a floor plan.

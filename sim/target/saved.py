@@ -11,9 +11,9 @@ from robot.errors import InputError
 from robot.motion import Pose
 from robot.policy import Policy
 from robot.records import Record
-from sim.maps.plan import FloorPlan
+from sim.maps.plan import FloorPlan, Point
 from sim.target.course import Course
-from sim.target.ground import Ground, Point
+from sim.target.ground import Ground
 
 
 class SavedCourse(Record):
