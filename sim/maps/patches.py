@@ -36,6 +36,7 @@ class Patches(NamedTuple):
     labels: Integers  # the patch of each pixel
     grey: Levels  # of each pixel
     in_wide: Mask  # whether each pixel is in a wide patch
+    even: Mask  # whether each pixel is in a square of one shade, with no speck in it
     pixel_m: float
     shades: Integers
     greys: NDArray[np.floating]
@@ -62,10 +63,12 @@ def find_patches(picture: Image.Image, cliff: Mask, pixel_m: float) -> Patches:
     most_greys = (greys + 2 * INK_CONTRAST).astype(np.int16)
     shade_by_pixel[(grey < least_greys[shade_by_pixel]) | (grey > most_greys[shade_by_pixel]) | cliff] = 0
     labels, shades, wide = np.zeros(grey.shape, np.int32), [0], [False]
+    side, any_cores = max(1, round(NARROWEST_PATCH_M / pixel_m)), np.zeros(grey.shape, bool)
     for shade in range(1, len(colours)):
         mask = shade_by_pixel == shade
         found, count = ndimage.label(mask)
-        cores = ndimage.minimum_filter(mask, max(1, round(NARROWEST_PATCH_M / pixel_m)), mode="constant")
+        cores = ndimage.minimum_filter(mask, side, mode="constant")
+        any_cores |= cores
         np.add(found, len(shades) - 1, out=labels, where=mask)
         shades += [shade] * count
         wide += (np.bincount(found[cores], minlength=count + 1)[1:] > 0).tolist()
@@ -73,6 +76,7 @@ def find_patches(picture: Image.Image, cliff: Mask, pixel_m: float) -> Patches:
         labels,
         grey,
         np.array(wide)[labels],
+        ndimage.maximum_filter(any_cores, side),
         pixel_m,
         np.array(shades, np.int32),
         greys[shades],

@@ -26,6 +26,7 @@ from sim.maps.plan import MAX_CROPPED_PIXELS, FloorPlan, Mask, Point
 MOST_DOORWAY_SHARE = 0.2
 SMALLEST_ZONE_M2, MOST_ZONE_SHARE = 6.0, 0.75  # a part of an open-plan room
 LEAST_NOTED_M2 = 1.0
+LARGEST_PATTERN_M2 = 3.0  # that is taken to be furniture, less its rim
 SEAM_PIXELS = 5  # where two colours blend
 
 
@@ -46,7 +47,13 @@ def read_plain_image(file: Path, pixel_m: float, floor_point_m: Point | None) ->
     except AmbiguousError as error:
         inner = error.inner & patches.in_wide
         raise which_part(plan, str(error), error.outer, inner) from None
-    free, notes = _floor(patches, indoors, on_floor)
+    patterned_m2 = _patterned_m2(patches, indoors.mask)
+    if not on_floor and patterned_m2 >= LARGEST_PATTERN_M2:
+        raise InputError(
+            f"{file}: over {patterned_m2:.0f} m2 is in a pattern or in dithered colour, and could be floor or not. "
+            "Paint it white if it is floor, and black if it is not."
+        )
+    free, notes = _floor(patches, indoors, on_floor, patterned_m2)
     largest_m2 = patches.areas_m2[np.unique(patches.labels[free & patches.in_wide])].max(initial=0)
     if not on_floor and 0 < largest_m2 < min(SMALLEST_HOME_M2, free.sum() * pixel_m**2 / 4):
         raise InputError(
@@ -56,7 +63,7 @@ def read_plain_image(file: Path, pixel_m: float, floor_point_m: Point | None) ->
     return FloorPlan(str(file), free, cliff & indoors.mask, pixel_m, notes=(*indoors.notes, *notes))
 
 
-def _floor(patches: Patches, indoors: Indoors, on_floor: Pixel | None) -> tuple[Mask, list[str]]:
+def _floor(patches: Patches, indoors: Indoors, on_floor: Pixel | None, patterned_m2: float) -> tuple[Mask, list[str]]:
     labels = patches.labels
     areas_m2 = np.bincount(labels[indoors.mask], minlength=len(patches.wide)) * patches.pixel_m**2 * patches.wide
     is_white = patches.greys >= DARKEST_WHITE
@@ -76,7 +83,7 @@ def _floor(patches: Patches, indoors: Indoors, on_floor: Pixel | None) -> tuple[
     if len(set(patches.shades[is_floor & (areas_m2 > 0)].tolist())) > 1:
         free |= _seams(patches, free) & indoors.mask
     tinted_m2 = areas_m2[is_floor & patches.coloured & ~is_white].sum()
-    things_m2 = areas_m2[doubtful & ~is_floor].sum() + _patterned_m2(patches, indoors.mask & ~free)
+    things_m2 = areas_m2[doubtful & ~is_floor].sum() + patterned_m2
     notes = {
         f"{tinted_m2:.0f} m2 in colour is taken to be floor. Paint black whatever of it is furniture.": tinted_m2,
         f"{things_m2:.0f} m2 in grey, colour or a pattern is taken to be furniture. Paint floor white.": things_m2,
@@ -84,9 +91,9 @@ def _floor(patches: Patches, indoors: Indoors, on_floor: Pixel | None) -> tuple[
     return free, [remark for remark, area_m2 in notes.items() if area_m2 >= LEAST_NOTED_M2]
 
 
-def _patterned_m2(patches: Patches, blocked: Mask) -> float:
-    """What is pale and wide, but too uneven to be a patch, as planks are."""
-    patterned = blocked & ~patches.in_wide & (patches.grey >= DARKEST_PAPER)
+def _patterned_m2(patches: Patches, indoors: Mask) -> float:
+    """What is pale and wide, but uneven, as planks and dithered colours are."""
+    patterned = indoors & ~patches.even & (patches.grey >= DARKEST_PAPER)
     cores = ndimage.minimum_filter(patterned, odd_pixels(THICKEST_WALL_M, patches.pixel_m))
     return int(cores.sum()) * patches.pixel_m**2
 

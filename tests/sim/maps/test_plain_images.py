@@ -70,8 +70,9 @@ def on_graph_paper():
         (drawn(front_door_px=175), "lies open to the outdoors"),
         (drawn("black", ["black"] * 3, "white"), "invert"),
         (on_graph_paper(), "grid"),
+        (drawn(floors=PASTELS).convert("P"), "dithered"),
     ],
-    ids=["dark rooms", "dark rooms, framed", "a wall missing", "light on dark", "graph paper"],
+    ids=["dark rooms", "dark rooms, framed", "a wall missing", "light on dark", "graph paper", "dithered rooms"],
 )
 def test_a_plan_that_cannot_be_read_is_refused_with_its_cause(read, image, cause):
     with pytest.raises(InputError, match=cause):
