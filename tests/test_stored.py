@@ -1,13 +1,16 @@
 """Files as each release wrote them. They are never regenerated: every later version must open them whole."""
 
 import json
+import lzma
 import shutil
 from pathlib import Path
 
 import pytest
 
 import evosweep
+from firmware_bridge.validation.decisions import check_decisions
 from robot.profile import read_profile
+from sim.drawing.tree_layout import Outline
 
 STORED = Path(__file__).with_name("stored")
 
@@ -53,3 +56,27 @@ def test_settings_and_a_profile_are_taken(file):
         == evosweep.load_policy(file.with_name("grid.json")).made["settings"]
     )
     assert read_profile(file.with_name("robot.yaml")).radius_m == 0.17
+
+
+def unpacked(file, folder):
+    (log := folder / file.stem).write_bytes(lzma.decompress(file.read_bytes()))
+    return evosweep.read_log(log)
+
+
+@stored("long/*.xz")
+def test_no_decision_of_a_long_log_has_changed(file, tmp_path):
+    log = unpacked(file, tmp_path)
+    assert log.complete
+    assert check_decisions(log, log.header.policy).check.result == "pass"
+
+
+@pytest.mark.parametrize("chassis", ["native", "roomba"])
+def test_the_long_logs_hold_every_leaf_and_sense_of_their_release_and_the_guard(chassis, tmp_path):
+    logs = {file.name: unpacked(file, tmp_path) for file in STORED.glob(f"0.1.0/long/{chassis}-*")}
+    log = logs[f"{chassis}-every-leaf.mcap.xz"]
+    outline = Outline(log.header.policy.tree, log.header.policy.language)
+    visited = [outline.subtrees[node] for leg in log.legs for node in outline.way_to(leg.leaf)]
+    assert len({node.sense for node in visited if isinstance(node, evosweep.Branch)}) == 14
+    assert {getattr(node, "action", "") for node in visited} >= {"drive", "follow", "comb", "seek"}
+    for name in ("dead-bumpers", "shut-in", "wedged", "blind-grid", "penned-grid"):
+        assert any(leg.leaf == -1 for leg in logs[f"{chassis}-{name}.mcap.xz"].legs[1:])
