@@ -9,21 +9,21 @@ import argparse
 
 import numpy as np
 
-from robot.controllers import make_controller
+from robot.legs import Limits
 from robot.policy import load_policy
 from robot.profile import RobotProfile
-from sim.driving import drive
+from sim.body import drive
+from sim.floor.scene import FloorScene
 from sim.maps.reach import Reach
 from sim.maps.reading import read_map
-from sim.scene import Scene
 
 PROFILE = RobotProfile()
 
 
 def coverage(policy, reach, seed):
-    body, duration_s = Scene(reach.plan, seed).body(PROFILE), 3 * reach.ideal_s(PROFILE.speed_m_s)
-    drive(make_controller(policy, PROFILE, True, seed), body, max_s=duration_s)
-    return reach.coverage(np.array(body.take_path()), duration_s)
+    body, duration_s = FloorScene(reach.plan, seed=seed).body(PROFILE), 3 * reach.ideal_s(PROFILE.speed_m_s)
+    driven = drive(policy.controller(PROFILE, seed, True), body, Limits(seconds=duration_s))
+    return reach.coverage(driven.path, duration_s)
 
 
 if __name__ == "__main__":

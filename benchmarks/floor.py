@@ -13,24 +13,23 @@ from pathlib import Path
 import numpy as np
 
 import evosweep
-from robot.floor.controller import FloorController
 from robot.motion import Motion
 from robot.policy import load_policy
 from sim.floor.body import FloorBody
 from sim.floor.episodes import run_episodes
-from sim.floor.terrain import survey
+from sim.floor.terrain import make_terrain
 from sim.maps.reading import read_map
 
 
 def robot_seconds_per_s(policy, plans, episodes):
-    terrains = [survey(plan, policy.robot) for plan in plans]
+    terrains = [make_terrain(plan, policy.robot) for plan in plans]
     started_s = time.process_time()
-    runs = [run_episodes(policy.tree, terrain, policy.robot, 1, range(episodes), threads=1) for terrain in terrains]
+    runs = [run_episodes(policy, terrain, policy.robot, 1, range(episodes), threads=1) for terrain in terrains]
     return sum(episode.duration_s for run in runs for episode in run) / (time.process_time() - started_s)
 
 
 def decision_times_ms(policy, plan):
-    controller, body = FloorController(policy, policy.robot, 0), FloorBody(plan, policy.robot, 1, 0)
+    controller, body = policy.controller(policy.robot, 0), FloorBody(plan, policy.robot, 1, 0)
     motion, times_ms = Motion(), []
     while isinstance(motion, Motion) and len(times_ms) < 1000:
         outcome, started_s = body.drive(motion), time.perf_counter()

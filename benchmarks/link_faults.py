@@ -15,9 +15,9 @@ import evosweep
 from evosweep.scenes import make_scene
 from evosweep.settings import SceneSettings
 from firmware_bridge.emulators.link_faults import FaultyLink
-from firmware_bridge.emulators.native import NativeEmulator
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.native.driver import NativeChassis
+from firmware_bridge.native.emulator import NativeEmulator
 from robot.motion import Motion, Outcome
 from robot.profile import RobotProfile
 from sim.grid.body import GridBody
@@ -29,7 +29,7 @@ DIRT_SEEKER = ["dirt:0,-1", 1e-9, ["dirt:1,0", 1e-9, ["dirt:0,1", 1e-9, "left", 
 
 class NotingBody(GridBody):
     def __init__(self):
-        super().__init__(make_scene(SceneSettings(), "grid").place, RobotProfile())
+        super().__init__(make_scene(SceneSettings(), "grid").room, RobotProfile())
         self.driven = []
 
     def drive(self, motion):
@@ -60,7 +60,7 @@ def cells_cleaned(seed, faults, folder):
     policy, truth = evosweep.Policy(world="grid", tree=DIRT_SEEKER), folder / f"{seed}-{len(faults)}.csv"
     room = {"seed": seed, "furniture": seed % 4}
     evosweep.run(policy, emulated=True, fault=faults, truth=truth, log=folder / f"{seed}-{len(faults)}.mcap", **room)
-    cell_at = make_scene(SceneSettings(**room), "grid", policy).place.cell_at
+    cell_at = make_scene(SceneSettings(**room), "grid", policy).room.cell_at
     return list(dict.fromkeys(cell_at(x_m, y_m) for _, x_m, y_m in read_path(truth).tolist()))
 
 

@@ -33,7 +33,7 @@ if __name__ == "__main__":
     start = scene.body(RobotProfile()).pose
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        uno = SimulatedUno(load_simulator(folder), compile_example(folder).elf, scene.place, start)
+        uno = SimulatedUno(load_simulator(folder), compile_example(folder).elf, scene.plan, start)
         with patch("evosweep.connecting.SerialLink", return_value=VirtualLink(uno)):
             result = evosweep.run("champion", port="simavr", minutes=arguments.minutes, log=folder / "run.mcap")
         write_path(folder / "truth.csv", uno.take_path())

@@ -10,7 +10,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from robot.controllers import make_controller
 from robot.motion import Motion, Outcome, Pose
 from robot.policy import load_policy
 from robot.profile import RobotProfile
@@ -23,7 +22,7 @@ ROBOT = RobotProfile()
 
 def run(seed, drift):
     body = FloorBody(generate_home(seed), ROBOT, drift, seed)
-    controller = make_controller(load_policy(("bounce", "planner")[seed % 2]), ROBOT, False, seed)
+    controller = load_policy(("bounce", "planner")[seed % 2]).controller(ROBOT, seed)
     outcomes, places, time_ms = [Outcome()], [body.pose], 0
     while time_ms < 1_800_000 and isinstance(motion := controller.step(outcomes[-1]), Motion):
         outcomes.append(body.drive(motion))

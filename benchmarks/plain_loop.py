@@ -12,7 +12,7 @@ from numba import njit
 from ga.classic import ClassicSearch
 from ga.grid_genes import GridGenes
 from ga.rates import ClassicRates
-from robot.grid.language import LOOKS
+from robot.grid.cells import LOOKS
 from sim.grid.episode import flatten_grid_tree
 
 WIDTH = 22

@@ -19,32 +19,32 @@ from pathlib import Path
 import numpy as np
 
 import evosweep
-from evosweep.calibrating import measure_scales
 from evosweep.settings import EmulateSettings
+from firmware_bridge.calibration import measure_scales
 from firmware_bridge.emulators.building import build_emulator
 from firmware_bridge.emulators.virtual import VirtualLink
+from firmware_bridge.kinds import find_kind, find_profile
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.roomba.driver import open_roomba
 from firmware_bridge.run import Run
-from firmware_bridge.signals import StopRequest
+from robot.maps.plan import FloorPlan
 from robot.motion import Motion, Outcome, Pose
 from robot.policy import load_policy
-from robot.profile import read_profile
+from robot.signals import StopRequest
 from sim.floor.episodes import run_episodes
-from sim.floor.terrain import survey
+from sim.floor.scene import FloorScene
+from sim.floor.terrain import make_terrain
 from sim.maps.homes import generate_home
-from sim.maps.plan import FloorPlan
 from sim.maps.reach import Reach
 from sim.maps.reading import read_map
-from sim.scene import Scene
 
-ROOMBA = read_profile("roomba")
+ROOMBA = find_profile("roomba")
 PREDICTING_EPISODES = 96
 
 
 def run_once(policy, scene, seconds, faults):
     """The end of the run, the emulator, and its true path."""
-    device = build_emulator("roomba", scene, ROOMBA, faults, realtime=True)
+    device = build_emulator(find_kind("roomba"), scene, ROOMBA, faults, realtime=True)
     link = VirtualLink(device)
     chassis = open_roomba(link)
     header = RunHeader(
@@ -60,7 +60,7 @@ def run_once(policy, scene, seconds, faults):
         max_s=seconds,
     )
     with tempfile.TemporaryDirectory() as folder:
-        end = Run(chassis, link, header, StopRequest()).drive(Path(folder) / "run.mcap")
+        end = Run(chassis, link, header, Path(folder) / "run.mcap", StopRequest()).drive()
     return end, getattr(device, "device", device), np.array(device.take_path())
 
 
@@ -69,10 +69,12 @@ def coverage(options):
     for name in options.policies:
         policy, driven, predicted, ends = load_policy(name), [], [], Counter()
         for plan in plans:
-            terrain, reach = survey(plan, ROOMBA), Reach(plan, ROOMBA.radius_m, ROOMBA.swath_m)
-            episodes = run_episodes(policy.tree, terrain, ROOMBA, 1.0, range(PREDICTING_EPISODES), threads=1)
+            terrain, reach = make_terrain(plan, ROOMBA), Reach(plan, ROOMBA.radius_m, ROOMBA.swath_m)
+            episodes = run_episodes(policy, terrain, ROOMBA, 1.0, range(PREDICTING_EPISODES), threads=1)
             predicted.append(np.mean([episode.coverage for episode in episodes]))
-            runs = [run_once(policy, Scene(plan, seed), terrain.duration_s, {}) for seed in range(options.runs)]
+            runs = [
+                run_once(policy, FloorScene(plan, seed=seed), terrain.duration_s, {}) for seed in range(options.runs)
+            ]
             driven.append([reach.coverage(path, terrain.duration_s) for _, _, path in runs])
             ends.update(end.stop_reason for end, _, _ in runs)
             print(f"  {Path(plan.name).parts[-2:]}: driven {np.mean(driven[-1]):.3f}, predicted {predicted[-1]:.3f}")
@@ -84,7 +86,7 @@ def stairs(options):
     policy, faults = load_policy(options.policy), EmulateSettings(fault=options.faults).fault
     ends, totals, cpu_s = Counter(), Counter(), []
     for seed in range(options.runs):
-        scene, began_s = Scene(generate_home(seed, stairs=True), seed), time.process_time()
+        scene, began_s = FloorScene(generate_home(seed, stairs=True), seed=seed), time.process_time()
         end, robot, _ = run_once(policy, scene, 1800, faults)
         cpu_s.append(time.process_time() - began_s)
         ends[end.stop_reason] += 1
@@ -99,8 +101,10 @@ def stairs(options):
 def _errors_after_calibrating(seed):
     """The owner misreads by up to 3 mm and 1 degree. Then the robot drives 10 m and spins ten times."""
     free = np.ones((60, 60), bool)
-    hall = Scene(FloorPlan("hall", free, ~free, 0.5), seed, start=Pose(15, 15, 0))
-    robot = build_emulator("roomba", hall, ROOMBA, {"distance-error": 0.08, "turn-error": 0.12}, realtime=True)
+    hall = FloorScene(FloorPlan("hall", free, ~free, 0.5), seed=seed, start=Pose(15, 15, 0))
+    robot = build_emulator(
+        find_kind("roomba"), hall, ROOMBA, {"distance-error": 0.08, "turn-error": 0.12}, realtime=True
+    )
     link, poses, misread = VirtualLink(robot), [], np.random.default_rng(seed).uniform(-1, 1, 2)
 
     def owner(question):
@@ -111,7 +115,7 @@ def _errors_after_calibrating(seed):
             f"{math.degrees(poses[3].heading_rad - poses[2].heading_rad) + misread[1]:.0f}" if len(poses) == 4 else ""
         )
 
-    profile, chassis = measure_scales(link, "roomba", ROOMBA, owner), open_roomba(link)
+    profile, chassis = measure_scales(link, find_kind("roomba"), ROOMBA, owner), open_roomba(link)
     chassis.connect()
     chassis.prepare(profile)
     for motion in (Motion(0, 10_000), Motion(360_000)):

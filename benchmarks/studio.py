@@ -16,14 +16,13 @@ from pathlib import Path
 from random import Random
 
 import evosweep
-from evosweep.settings import TrainSettings
-from evosweep.studio.breeding import BreedingView
-from evosweep.studio.pacing import PacedTraining
-from evosweep.studio.settings import ReplaySettings
-from evosweep.studio.watching import log_player
+from evosweep.settings import ReplaySettings, TrainSettings
 from evosweep.training import Trainer
-from firmware_bridge.signals import StopRequest
+from evosweep.watching import log_player
+from robot.signals import StopRequest
 from sim.drawing.window import Window, display
+from sim.views.pacing import PacedTraining
+from sim.views.tree_training import TreeTrainingView
 
 SIZES_PX = (1280, 800), (1920, 1080)
 PLAY_S = 5
@@ -77,7 +76,7 @@ def training_s(settings, watched):
 
     if watched:
         training = PacedTraining(Trainer(settings), mark)
-        view = BreedingView(training)
+        view = TreeTrainingView(training)
         window = Window(view, "benchmark")
         window.draw()
         window.canvas.keys["f"]()

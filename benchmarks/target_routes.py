@@ -16,9 +16,9 @@ from random import Random
 import numpy as np
 
 import evosweep
-from evosweep.worlds.target_crowd import Crowd
-from evosweep.worlds.target_settings import TargetSettings
-from robot.grid.language import MOVES
+from evosweep.settings import TrainSettings
+from evosweep.training import Trainer
+from robot.grid.cells import MOVES
 from robot.tape import runs_of
 from sim.maps.reach import Reach
 from sim.maps.reading import read_map
@@ -27,13 +27,12 @@ SIZE_M, RADIUS_M, MOVE_M = 0.25, 0.17, 0.05
 
 
 def generations_to_arrive(goal, seed, classic, patience):
-    crowd = Crowd(TargetSettings(goal=goal), 100, classic, seed)
-    random = Random(seed)
+    algorithm = "classic" if classic else "default"
+    trainer = Trainer(TrainSettings(world="target", algorithm=algorithm, seed=seed, target={"goal": goal}))
     for number in range(1, patience + 1):
-        tapes = crowd.search.ask(random)
-        if crowd.course.play(tapes).arrived.sum() >= 50:
+        trainer.step()
+        if trainer.task.course.play(trainer.population.candidates).arrived.sum() >= 50:
             return number
-        crowd.search.tell(crowd.scorer(tapes))
     return math.inf
 
 

@@ -1,4 +1,4 @@
-"""How often `validate --map`, without the true path, fails a healthy robot and passes a troubled one.
+"""How often `validate --map`, without the true path, fails a healthy robot and passes a faulty one.
 
     python benchmarks/validation_errors.py [--runs 1000] [--minutes 30] [--policy champion] [MAP ...]
 
@@ -13,18 +13,17 @@ from contextlib import suppress
 import numpy as np
 
 from firmware_bridge.logs.records import RunHeader
-from firmware_bridge.swept import Track
-from firmware_bridge.validation.floor import Prediction, Simulator
-from firmware_bridge.validation.troubles import pen
+from firmware_bridge.validation.faults import pen
+from firmware_bridge.validation.floor import CompiledRuns, Prediction
 from robot.errors import InputError
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
 from robot.policy import load_policy
 from robot.profile import RobotProfile
 from sim.floor.episodes import run_episodes
-from sim.floor.terrain import survey
+from sim.floor.scene import FloorScene
+from sim.floor.terrain import make_terrain
 from sim.maps.homes import generate_home
 from sim.maps.reading import read_map
-from sim.scene import Scene
 
 PROFILE = RobotProfile()
 
@@ -39,7 +38,7 @@ def quarter(reach, random):
 
 
 def verdicts(plan, policy, duration_s, runs, random):
-    """The robot's trouble, and the checks that it failed, for each run."""
+    """The robot's fault, and the checks that it failed, for each run."""
     unused = {
         "started_ns": 0,
         "seed": 0,
@@ -49,26 +48,24 @@ def verdicts(plan, policy, duration_s, runs, random):
         "max_steps": None,
         "max_s": None,
     }
-    simulator = Simulator(RunHeader(policy=policy, profile=PROFILE, blind=False, **unused), Scene(plan))
-    whole, quarters = survey(plan, PROFILE), [quarter(simulator.reach, random) for _ in range(25)]
+    simulator = CompiledRuns(policy, RunHeader(policy=policy, profile=PROFILE, blind=False, **unused), FloorScene(plan))
+    whole, quarters = make_terrain(plan, PROFILE), [quarter(simulator.reach, random) for _ in range(25)]
     predictions = {}
     for number in range(runs):
-        for trouble, terrain, faults in (
+        for fault, terrain, faults in (
             ("healthy", whole, {}),
             ("a wheel slips 30%", whole, {"wheel_slip": (0.3, -0.3)[number % 2]}),
             ("a dead bumper", whole, {"dead_bumper": (LEFT_BUMPER, RIGHT_BUMPER)[number % 2]}),
             ("shut in a quarter", quarters[number % 25], {}),
         ):
             seeds = [int(random.integers(2**32))]
-            [run] = run_episodes(
-                policy.tree, terrain, PROFILE, 1.0, seeds, duration_s=duration_s, record=True, **faults
-            )
+            [run] = run_episodes(policy, terrain, PROFILE, 1.0, seeds, duration_s=duration_s, record=True, **faults)
             # Runs end within a motion of the limit, and share one prediction, unless the guard ended them early.
             length_s = min(duration_s, run.duration_s)
             if length_s not in predictions:
                 predictions[length_s] = Prediction(simulator, length_s)
-            checks = predictions[length_s].assess(Track(run.poses, run.outcomes), None).checks
-            yield trouble, [check.name for check in checks if check.result == "fail"]
+            checks = predictions[length_s].assess(run.track, None).checks
+            yield fault, [check.name for check in checks if check.result == "fail"]
 
 
 if __name__ == "__main__":
@@ -81,8 +78,8 @@ if __name__ == "__main__":
     plans = list(map(read_map, arguments.maps)) or [generate_home(seed) for seed in range(8)]
     policy, random, totals = load_policy(arguments.policy), np.random.default_rng(1), {}
     for plan in plans:
-        for trouble, failed in verdicts(plan, policy, arguments.minutes * 60, arguments.runs // len(plans), random):
-            totals.setdefault(trouble, Counter()).update(["runs", *failed, *["failed"] * bool(failed)])
-    for trouble, counts in totals.items():
+        for fault, failed in verdicts(plan, policy, arguments.minutes * 60, arguments.runs // len(plans), random):
+            totals.setdefault(fault, Counter()).update(["runs", *failed, *["failed"] * bool(failed)])
+    for fault, counts in totals.items():
         runs, failed = counts.pop("runs"), counts.pop("failed", 0)
-        print(f"{trouble}: {failed} of {runs} fail ({failed / runs:.1%}). By check: {dict(counts)}")
+        print(f"{fault}: {failed} of {runs} fail ({failed / runs:.1%}). By check: {dict(counts)}")

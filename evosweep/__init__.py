@@ -1,84 +1,51 @@
 """Evolve small decision trees for cleaning robots, and run them over a serial port. See docs/python.md."""
 
+import ast
 import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+# The public names. Each is imported when it is first used, so that a command loads only what it needs.
 if TYPE_CHECKING:
-    from evosweep.calibrating import calibrate
-    from evosweep.emulation import emulate
-    from evosweep.evaluation import evaluate
-    from evosweep.history import plot_histories, read_history
-    from evosweep.mapping import MapSurvey, survey_map
-    from evosweep.replaying import replay
-    from evosweep.running import run
-    from evosweep.sensing import check
-    from evosweep.studio.watching import draw_policy, watch
-    from evosweep.training import train
-    from evosweep.validating import validate
-    from firmware_bridge.arduino.export import write_firmware
-    from firmware_bridge.logs.reading import read_log
-    from firmware_bridge.ports import list_ports
-    from robot.errors import ChassisError, EvosweepError, InputError, StorageError
-    from robot.policy import Policy, load_policy
-    from robot.tree import Branch, count_nodes
+    from evosweep.calibrating import calibrate as calibrate
+    from evosweep.checking import check as check
+    from evosweep.emulation import emulate as emulate
+    from evosweep.evaluation import evaluate as evaluate
+    from evosweep.history import plot_histories as plot_histories
+    from evosweep.history import read_history as read_history
+    from evosweep.mapping import survey_map as survey_map
+    from evosweep.replaying import replay as replay
+    from evosweep.running import run as run
+    from evosweep.training import train as train
+    from evosweep.validating import validate as validate
+    from evosweep.watching import draw_policy as draw_policy
+    from evosweep.watching import watch as watch
+    from firmware_bridge.arduino.export import write_firmware as write_firmware
+    from firmware_bridge.logs.reading import read_log as read_log
+    from firmware_bridge.ports import list_ports as list_ports
+    from robot.errors import ChassisError as ChassisError
+    from robot.errors import EvosweepError as EvosweepError
+    from robot.errors import InputError as InputError
+    from robot.errors import StorageError as StorageError
+    from robot.policy import Policy as Policy
+    from robot.policy import load_policy as load_policy
+    from robot.tree import Branch as Branch
+    from robot.tree import count_nodes as count_nodes
+    from sim.maps.survey import MapSurvey as MapSurvey
 
-# Each name is imported when it is first used, so that a command loads only what it needs.
-_NAMES_BY_MODULE = {
-    "evosweep.calibrating": ["calibrate"],
-    "evosweep.emulation": ["emulate"],
-    "evosweep.evaluation": ["evaluate"],
-    "evosweep.history": ["plot_histories", "read_history"],
-    "evosweep.mapping": ["MapSurvey", "survey_map"],
-    "evosweep.replaying": ["replay"],
-    "evosweep.running": ["run"],
-    "evosweep.sensing": ["check"],
-    "evosweep.studio.watching": ["draw_policy", "watch"],
-    "evosweep.training": ["train"],
-    "evosweep.validating": ["validate"],
-    "firmware_bridge.arduino.export": ["write_firmware"],
-    "firmware_bridge.logs.reading": ["read_log"],
-    "firmware_bridge.ports": ["list_ports"],
-    "robot.errors": ["ChassisError", "EvosweepError", "InputError", "StorageError"],
-    "robot.policy": ["Policy", "load_policy"],
-    "robot.tree": ["Branch", "count_nodes"],
+_PUBLIC = next(node for node in ast.parse(Path(__file__).read_bytes()).body if isinstance(node, ast.If))
+_MODULES = {
+    alias.name: str(line.module) for line in _PUBLIC.body if isinstance(line, ast.ImportFrom) for alias in line.names
 }
-__all__ = [
-    "Branch",
-    "ChassisError",
-    "EvosweepError",
-    "InputError",
-    "MapSurvey",
-    "Policy",
-    "StorageError",
-    "calibrate",
-    "check",
-    "count_nodes",
-    "draw_policy",
-    "emulate",
-    "evaluate",
-    "list_ports",
-    "load_policy",
-    "plot_histories",
-    "read_history",
-    "read_log",
-    "replay",
-    "run",
-    "survey_map",
-    "train",
-    "validate",
-    "watch",
-    "write_firmware",
-]
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _NAMES_BY_MODULE.items():
-        if name in names:
-            return getattr(import_module(module), name)
-    raise AttributeError(f"module 'evosweep' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'evosweep' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

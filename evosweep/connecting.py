@@ -5,18 +5,16 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from evosweep.settings import RunSettings
-from evosweep.unused_settings import always, mention
+from evosweep.unused_settings import mention
 from firmware_bridge.chassis import Chassis, ChassisInfo
-from firmware_bridge.drivers import make_driver
 from firmware_bridge.link import Link
 from firmware_bridge.ports import SerialLink
 from robot.policy import Policy
 from robot.profile import RobotProfile, calibration_file, read_profile
+from sim.settings import always
 
 if TYPE_CHECKING:
     from evosweep.emulation import Emulator
-
-NATIVE_EMULATOR_NAME = "emulator"  # in its handshake
 
 
 class Connection(NamedTuple):
@@ -41,7 +39,7 @@ def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Con
         emulator = Emulator(settings, realtime=True, policy=policy)
         link = VirtualLink(emulator.device)
     try:
-        chassis = make_driver(settings.chassis, link, repeatable=emulator is not None)
+        chassis = settings.chassis.driver(link)
         try:
             yield Connection(link, chassis, chassis.connect(), emulator)
         finally:
@@ -51,20 +49,18 @@ def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Con
 
 
 def profile_in_force(settings: RunSettings, connection: Connection, usual: RobotProfile) -> tuple[RobotProfile, str]:
-    """The profile, with the senses that the chassis really has, and where it came from.
+    """The profile, with the sensors that the chassis really has, and where it came from.
 
     Each source states what it knows, and leaves the rest to the one below it.
     """
-    info, saved = connection.info, calibration_file(settings.chassis)
-    is_native_emulator = (settings.chassis, info.name) == ("native", NATIVE_EMULATOR_NAME)
+    info, saved = connection.info, calibration_file(settings.chassis.name)
     if connection.emulator:
         profile, source = connection.emulator.profile, "the emulator"
     else:
         profile, source = (info.profile.over(usual), "the chassis") if info.profile else (usual, "the policy")
-        if saved.is_file() and not is_native_emulator:
+        if saved.is_file() and not info.counts_truly:
             profile, source = read_profile(saved).over(profile), str(saved)
     if settings.robot:
         profile, source = settings.robot.over(profile), f"--robot, over that of {source}"
-    # That emulator counts truly, so a real robot's calibration would only lead it astray.
-    scales = {"distance_scale": 1.0, "turn_scale": 1.0} if is_native_emulator else {}
-    return profile.model_copy(update={"senses": info.senses, **scales}), source
+    scales = {"distance_scale": 1.0, "turn_scale": 1.0} if info.counts_truly else {}
+    return profile.model_copy(update={"senses": info.sensors, **scales}), source

@@ -1,23 +1,23 @@
 """Emulated chassis: building one from settings, and serving one on a port."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from evosweep.scenes import ANY_GRID_POLICY, make_scene, robot_in_scene
+from evosweep.scenes import ANY_GRID_POLICY, make_scene
 from evosweep.settings import EmulateSettings
 from firmware_bridge.emulators.building import build_emulator
 from firmware_bridge.emulators.serving import Endpoint, TcpEndpoint, default_endpoint, serve
 from robot.errors import InputError
 from robot.file_kinds import Kind
 from robot.files import storing
+from robot.motion import PathPoint
 from robot.outputs import check_outputs, save
 from robot.policy import Policy
-from robot.profile import read_profile
-from sim.body import PathPoint
 from sim.maps import paths
+from sim.worlds import world_named
 
 
 class Emulator:
@@ -25,15 +25,20 @@ class Emulator:
 
     def __init__(self, settings: EmulateSettings, realtime: bool, policy: Policy | None = None) -> None:
         check_outputs([(settings.truth, Kind.PATH)], settings.map_files)
-        is_roomba = settings.chassis == "roomba"
-        if is_roomba and settings.world == "grid":
-            raise InputError("--world grid: the Roomba emulator drives on a floor. Leave --world out.")
-        world = settings.world or (policy.world if policy else "floor" if settings.maps else "grid")
-        profile = settings.robot_over(read_profile("roomba") if is_roomba else (policy or ANY_GRID_POLICY).robot)
-        self.scene = make_scene(settings, "floor" if is_roomba and world == "grid" else world, policy, profile)
-        self.profile = robot_in_scene(profile, self.scene, settings.blind)
-        self.device = build_emulator(settings.chassis, self.scene, self.profile, settings.fault, realtime)
+        kind, usual = settings.chassis, policy or ANY_GRID_POLICY
+        if settings.world and kind.needs_floor and world_named(settings.world).on_a_plan != settings.world:
+            raise InputError(
+                f"--world {settings.world}: the {kind.name} emulator drives on a floor. Leave --world out."
+            )
+        needs_plan = kind.needs_floor or (settings.maps and not policy)
+        world = settings.world or (world_named(usual.world).on_a_plan if needs_plan else usual.world)
+        profile = settings.robot_over(kind.profile or usual.robot)
+        self.scene = make_scene(settings, world, policy, profile)
+        self.profile = self.scene.equip(profile, settings.blind)
+        self.device = build_emulator(kind, self.scene, self.profile, settings.fault, realtime)
         self.port = ""
+        self.done = threading.Event()  # it is no longer served
+        self.error: Exception | None = None  # that ended that
         self.true_path: list[PathPoint] = []  # kept only by `emulate`
         self._truth_file = settings.truth
         self._truth: IO[str] | None = None
@@ -66,34 +71,37 @@ class Emulator:
                 self._truth.flush()
         return path
 
-    def listen(self, tcp_port: int | None) -> Endpoint:
-        """Open a pseudo-terminal, or a loopback TCP port (0 is any free one)."""
-        endpoint = default_endpoint() if tcp_port is None else TcpEndpoint(tcp_port)
-        self.port = endpoint.port
-        return endpoint
-
-    def serve(self, endpoint: Endpoint, keep_going: Callable[[], bool], keep_path: bool) -> None:
+    def _serve(self, endpoint: Endpoint, keep_path: bool) -> None:
         def note_path() -> None:
             path = self.take_true_path()
             self.true_path += path if keep_path else []
 
-        serve(self.device, endpoint, keep_going, note_path)
+        try:
+            serve(self.device, endpoint, lambda: not self.done.is_set(), note_path)
+        except Exception as error:
+            self.error = error
+        finally:
+            self.done.set()
 
 
 @contextmanager
-def emulate(*, tcp: bool = False, realtime: bool = False, **settings: Any) -> Iterator[Emulator]:
+def emulate(
+    *, tcp: bool = False, tcp_port: int | None = None, realtime: bool = False, keep_path: bool = True, **settings: Any
+) -> Iterator[Emulator]:
     """Serve an emulated chassis from a thread, for as long as the `with` lasts. Open its `.port` like a robot's.
 
-    The settings are the flags of `evosweep emulate`.
+    The settings are the flags of `evosweep emulate`. Without `keep_path`, its `true_path` stays empty.
     """
     emulator = Emulator(EmulateSettings.from_arguments(settings), realtime)
-    done = threading.Event()
-    arguments = emulator.listen(0 if tcp else None), lambda: not done.is_set(), True
-    thread = threading.Thread(target=emulator.serve, args=arguments, daemon=True)
+    endpoint = TcpEndpoint(tcp_port or 0) if tcp or tcp_port is not None else default_endpoint()
+    emulator.port = endpoint.port
+    thread = threading.Thread(target=emulator._serve, args=(endpoint, keep_path), daemon=True)
     with emulator.writing_truth():
         thread.start()
         try:
             yield emulator
         finally:
-            done.set()
+            emulator.done.set()
             thread.join()
+    if emulator.error:
+        raise emulator.error

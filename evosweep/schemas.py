@@ -7,46 +7,21 @@ from typing import Any
 from evosweep.settings import TrainSettings
 from robot.file_kinds import Kind
 from robot.files import StrPath
-from robot.floor.language import ACTIONS
-from robot.grid.language import MOVE_NAMES
 from robot.outputs import save_together
-from robot.policy import FORMAT, VERSION, Policy, language_of
+from robot.policy import FORMAT, LANGUAGES, VERSION, Policy
 from robot.profile import RobotProfile
 
 DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 
 
-def _tree(world: str, leaf: dict[str, Any]) -> dict[str, Any]:
-    side = {"$ref": f"#/$defs/{world}_tree"}
-    parts = [{"enum": list(language_of(world).senses)}, {"type": "number"}, side, side]
-    return {"anyOf": [leaf, {"type": "array", "prefixItems": parts, "minItems": 4, "maxItems": 4}]}
-
-
-def _floor_leaf() -> dict[str, Any]:
-    def leaf(action: str) -> dict[str, Any]:
-        numbers = {
-            key: {"type": "number", "minimum": least, "default": usual, "maximum": greatest}
-            for key, (least, usual, greatest) in ACTIONS[action].items()
-        }
-        return {"type": "object", "properties": {"do": {"const": action}, **numbers}, "additionalProperties": False}
-
-    return {"anyOf": [leaf(action) for action in ACTIONS]}
-
-
 def policy_schema() -> dict[str, Any]:
-    schema, move = Policy.model_json_schema(), {"enum": list(MOVE_NAMES)}
+    schema: dict[str, Any] = Policy.model_json_schema() | {"required": ["format", "version", "world"], "allOf": []}
     schema["properties"] |= {"format": {"const": FORMAT}, "version": {"const": VERSION}}
-    schema["required"] = ["format", "version", "world"]
-    schema["$defs"] |= {"grid_tree": _tree("grid", move), "floor_tree": _tree("floor", _floor_leaf())}
-    genes: dict[str, dict[str, Any]] = {
-        "grid": {"tree": {"$ref": "#/$defs/grid_tree"}},
-        "floor": {"tree": {"$ref": "#/$defs/floor_tree"}},
-        "target": {"tape": {"type": "array", "items": move, "minItems": 1}},
-    }
-    schema["allOf"] = [
-        {"if": {"properties": {"world": {"const": world}}}, "then": {"properties": needed, "required": list(needed)}}
-        for world, needed in genes.items()
-    ]
+    for world, language in LANGUAGES.items():
+        name = f"{world}_{language.key}"
+        schema["$defs"][name] = language.schema(f"#/$defs/{name}")
+        needed = {"properties": {language.key: {"$ref": f"#/$defs/{name}"}}, "required": [language.key]}
+        schema["allOf"].append({"if": {"properties": {"world": {"const": world}}}, "then": needed})
     return schema
 
 

@@ -2,98 +2,60 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, InstanceOf, field_validator, model_validator
 
-from evosweep.worlds.target_settings import TargetSettings
+from firmware_bridge.chassis import ChassisKind
+from firmware_bridge.kinds import find_kind, find_profile
 from ga.rates import ClassicRates, DefaultRates
-from robot.draws import MAX_SEED
 from robot.files import StrPath, read_yaml
-from robot.grid.room import RoomKind
-from robot.policy import MAX_STEPS, World
-from robot.profile import RobotProfile, read_profile
-from robot.records import plain_name
+from robot.policy import WorldName
+from robot.records import pair, plain_name
+from sim.settings import ROOM, EpisodeSettings, Minutes, PathText, Steps, TaskSettings, WorldSettings, one_or_many
+from sim.worlds import world_named
 
-MAX_POPULATION = 100_000
-MAX_EPISODES = 1_000_000
 MAX_EPISODES_IN_A_GENERATION = 20_000_000
-
-
-def _path_text(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def _one_or_many(value: Any) -> Any:
-    return (value,) if isinstance(value, str | os.PathLike) else value or ()
-
-
-def _profile(value: Any) -> Any:
-    return read_profile(value) if isinstance(value, str | os.PathLike) else value
 
 
 def _faults(value: Any) -> Any:
     """From a mapping, or from texts such as `corrupt=0.01`. A name alone has the rate 1."""
-    pairs = value.items() if isinstance(value, dict) else ((*text.split("=", 1), 1)[:2] for text in _one_or_many(value))
+    pairs = value.items() if isinstance(value, dict) else ((*text.split("=", 1), 1)[:2] for text in one_or_many(value))
     return {plain_name(name).replace("_", "-"): rate for name, rate in pairs}
 
 
-PathText = Annotated[str, BeforeValidator(_path_text)]
-Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
-Minutes = Annotated[float, Field(gt=0, le=1_000_000)]
-Steps = Annotated[int, Field(ge=1, le=MAX_STEPS)]
+def _chassis(value: Any) -> Any:
+    return find_kind(value.strip().lower()) if isinstance(value, str) else value
 
 
-class WorldSettings(RoomKind):
-    """Where the robot drives. The room's kind is for the grid world, and is by default the policy's own."""
+Size = Annotated[
+    tuple[Annotated[int, Field(ge=320, le=3840)], Annotated[int, Field(ge=200, le=2160)]],
+    pair("x,\N{MULTIPLICATION SIGN}", "a size. Give a width and a height, as in 960x600"),
+]
 
-    map: Annotated[tuple[PathText, ...], BeforeValidator(_one_or_many, json_schema_input_type=str | list[str])] = Field(
-        (), description="Map files, in place of generated rooms or homes"
-    )
-    seed: Seed = 0
-    drift: float = Field(1.0, ge=0, le=100, description="Multiplies the robot's drift in the floor world")
-    robot: Annotated[RobotProfile | None, BeforeValidator(_profile)] = Field(
-        None, description="A robot profile: a file, a built-in name, or its settings"
-    )
-    blind: bool = Field(False, description="A grid tree reads its own map of visited cells, not a dirt sensor")
+
+class Settings(WorldSettings):
+    """As users give them."""
+
+    @field_validator("robot", mode="before")
+    @classmethod
+    def _read_profile(cls, value: Any) -> Any:
+        return find_profile(value) if isinstance(value, str | os.PathLike) else value
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:
         """From a Python call, where None means unset. Raises InputError."""
         return cls.parse(merged({}, arguments), "settings")
 
-    @property
-    def maps(self) -> tuple[str, ...]:
-        return self.map
 
-    @property
-    def map_files(self) -> list[Path]:
-        """Every file that the maps are read from."""
-        if not self.maps:
-            return []
-        from sim.maps.reading import map_files
-
-        return [file for name in self.maps for file in map_files(name)]
-
-    def robot_over(self, usual: RobotProfile) -> RobotProfile:
-        return self.robot.over(usual) if self.robot else usual
-
-    def room(self, usual: RoomKind) -> RoomKind:
-        given = self.model_fields_set & set(RoomKind.model_fields)
-        return usual.model_copy(update={name: getattr(self, name) for name in given})
+class EvaluateSettings(Settings, EpisodeSettings):
+    pass
 
 
-class EvaluateSettings(WorldSettings):
-    episodes: int | None = Field(None, ge=1, le=MAX_EPISODES, description="On each map, or in all without maps")
-    steps: Steps | None = None
-    paths: PathText | None = Field(None, description="A folder for one path file for each episode")
-    threads: int | None = Field(None, ge=1, le=1024)
-
-
-class SceneSettings(WorldSettings):
+class SceneSettings(Settings):
     """One room or home."""
 
-    world: World | None = None
+    world: WorldName | None = None
 
     @model_validator(mode="after")
     def _check_one_map(self) -> Self:
@@ -102,8 +64,25 @@ class SceneSettings(WorldSettings):
         return self
 
 
+class PlayerSettings(SceneSettings):
+    save: PathText | None = Field(None, description="A .png or .gif file to write, in place of a window")
+    size: Size | None = Field(None, description="Of the window or picture, in pixels")
+    frames: int = Field(80, ge=2, le=600, description="Of a GIF, which shows ten a second")
+
+
+class WatchSettings(PlayerSettings):
+    steps: Steps | None = None
+    minutes: Minutes | None = None
+
+
+class ReplaySettings(PlayerSettings):
+    truth: PathText | None = Field(None, description="A path file with the true path")
+
+
 class EmulateSettings(SceneSettings):
-    chassis: Literal["native", "roomba"] = "native"
+    chassis: Annotated[InstanceOf[ChassisKind], BeforeValidator(_chassis)] = Field(
+        default_factory=lambda: find_kind("native")
+    )
     fault: Annotated[dict[str, Annotated[float, Field(ge=0)]], BeforeValidator(_faults)] = Field(default_factory=dict)
     truth: PathText | None = Field(None, description="A path file to write the true path to")
 
@@ -121,29 +100,18 @@ class RunSettings(EmulateSettings):
     def _check_chassis(self) -> Self:
         if self.emulated == bool(self.port):
             raise ValueError("give either --port (`evosweep ports` lists them) or --emulated")
-        only_emulated = {"world", "drift", "fault", "truth", *RoomKind.model_fields}
+        only_emulated = {"world", "drift", "fault", "truth", *ROOM}
         for name in sorted(self.model_fields_set & only_emulated) if self.port else ():
             raise ValueError(f"--{name} describes an emulator. Give it to `emulate` or `validate`, or use --emulated")
         return self
 
 
-class TrainSettings(WorldSettings):
+class TrainSettings(Settings, TaskSettings):
     """An unset number takes the default of the world and algorithm."""
 
-    world: World = "grid"
-    algorithm: Literal["default", "classic"] = "default"
-    population: int | None = Field(None, ge=2, le=MAX_POPULATION)
-    rooms: int | None = Field(None, ge=1, le=MAX_EPISODES, description="Episodes for each tree in each generation")
-    generations: int | None = Field(None, ge=1, le=10_000_000)
-    minutes: Minutes | None = Field(None, description="Stop after this much training")
-    steps: Steps | None = Field(None, description="Of a grid episode; by default, one for each cell")
-    cell_m: float = Field(0.25, ge=0.02, le=5, description="The side of a grid cell")
     classic: ClassicRates = ClassicRates()
     default: DefaultRates = DefaultRates()
-    target: TargetSettings = TargetSettings()
-    threads: int | None = Field(None, ge=1, le=1024, description="By default, one for each core")
     scheduler: str | None = Field(None, description="The address of a Dask scheduler")
-    out: PathText | None = Field(None, description="The policy file to write")
     history: PathText | None = Field(None, description="A CSV file for the scores of each generation")
     checkpoint: PathText | None = Field(None, description="A folder; by default, beside the policy file")
     resume: bool = False
@@ -158,7 +126,11 @@ class TrainSettings(WorldSettings):
 
     def recipe(self) -> dict[str, Any]:
         """What shapes the result, apart from the number of generations. Defaults are left out."""
-        unused = {"classic", "default"} - {self.algorithm} | ({"drift"} if self.world != "floor" else set())
+        world = world_named(self.world)
+        unused = {"classic", "default"} - {self.algorithm} | {"drift"} & {
+            *world.unused(self),
+            *world.unused_in_training(self),
+        }
         changed = self.model_dump(mode="json", exclude_defaults=True, exclude=unused | HOW_IT_RUNS)
         return {"world": self.world, "algorithm": self.algorithm, "seed": self.seed} | changed
 
@@ -187,6 +159,6 @@ def read_settings(path: StrPath) -> dict[str, Any]:
         elif name in ("out", "history", "checkpoint") and isinstance(value, str):
             value = folder / Path(value).expanduser()
         elif name == "map" and isinstance(value, str | list):
-            value = [folder / Path(str(file)).expanduser() for file in _one_or_many(value)]
+            value = [folder / Path(str(file)).expanduser() for file in one_or_many(value)]
         data[key] = value
     return TrainSettings.parse(data, path).model_dump(exclude_unset=True)

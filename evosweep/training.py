@@ -1,39 +1,26 @@
 """Training: from settings to a policy."""
 
-import gc
 import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from evosweep import unused_settings
-from evosweep.checkpointing import Keeper, checkpoint_path, resumed_settings
-from evosweep.history import write_history
+from evosweep.resuming import checkpoint_path, fresh_checkpoint, resumed_settings
+from evosweep.searches import SEARCHES, Operators
 from evosweep.settings import TrainSettings, merged, read_settings
-from evosweep.worlds.training import Fitness, Operators, Training
-from firmware_bridge.signals import StopRequest
-from ga.checkpoints import CheckpointFolder
-from ga.loop import Evolution, Generation
-from ga.population import Mutation, Selection
+from ga.checkpoints import Checkpointer, CheckpointFolder
+from ga.loop import Evolution
+from ga.trees import Mutation, Selection
+from robot.evolution import Generation, Listener, Population, TrainResult
 from robot.file_kinds import Kind
 from robot.files import StrPath
-from robot.outputs import check_outputs
-from robot.policy import Policy
-
-
-@dataclass(frozen=True)
-class TrainResult:
-    policy: Policy
-    score: float  # from 0 to 1, on episodes that had no part in training or in choosing the champion
-    nodes: int
-    generations: int
-    train_s: float  # all generations, without imports, compiling or the final scoring
-    interrupted: bool
-    details: dict[str, Any]
-    history: list[Generation]
+from robot.outputs import check_outputs, save_table
+from robot.signals import StopRequest, stopping
+from sim.task import Fitness
+from sim.worlds import world_named
 
 
 def train_settings(
@@ -51,7 +38,6 @@ def train_settings(
     unused = unused_settings.in_training(settings)
     unused_settings.refuse(merged({}, arguments), unused)
     unused_settings.mention(from_file, unused, file)  # one file may serve several worlds or algorithms
-    unused_settings.mention(given, unused_settings.when(settings.world == "target", ["rooms"], "a tape has one course"))
     checkpoint = checkpoint_path(settings)
     outputs = [(settings.out, Kind.POLICY), (settings.history, Kind.TABLE), (picture, Kind.PICTURE)]
     of_checkpoint = [(path, Kind.CHECKPOINT) for path in CheckpointFolder(checkpoint).files] if checkpoint else []
@@ -59,84 +45,75 @@ def train_settings(
     return settings
 
 
-def make_training(settings: TrainSettings, operators: Operators) -> Training:
-    if settings.world == "floor":
-        from evosweep.worlds.floor import FloorTraining
-
-        return FloorTraining(settings, operators)
-    if settings.world == "target":
-        from evosweep.worlds.target import TargetTraining
-
-        return TargetTraining(settings, operators)
-    from evosweep.worlds.grid import GridTraining
-
-    return GridTraining(settings, operators)
-
-
 class Trainer:
-    """One training run, a generation at a time. It holds its checkpoint's lock until its `with` ends."""
+    """One training, a generation at a time. It locks its checkpoint's folder, which the caller unlocks."""
 
     def __init__(
         self, settings: TrainSettings, operators: Operators | None = None, folder: CheckpointFolder | None = None
     ) -> None:
-        self.settings, self._operators = settings, operators or Operators()
-        self.remarks: dict[str, Any] = {}  # for the policy's `made`
-        self.training = make_training(settings, self._operators)
-        self.evolution = Evolution(self.training.search, self.training.scorer, self.training.size, settings.seed)
-        path = checkpoint_path(settings)
-        self._folder = folder or (CheckpointFolder(path) if path else None)
-        with ExitStack() as on_failure:
-            if not folder:
-                on_failure.push(self)
-            self._keeper = Keeper(settings, self._folder)
-            self.train_s = self._keeper.begin(self.evolution)
-            on_failure.pop_all()
+        self.settings, self._operators, self._folder = settings, operators or Operators(), folder
+        self._remarks: dict[str, Any] = {}  # for the policy's `made`
+        self.task = world_named(settings.world).task(settings, self._operators.fitness)
+        unused_settings.mention(settings, self.task.unused)
+        search = SEARCHES[settings.world](settings, self.task, self._operators)
+        self._evolution = Evolution(search, self.task.scorer, self.task.size, settings.seed)
+        self._keeper = folder and Checkpointer(folder, fresh_checkpoint(settings), settings.resume, settings.out)
+        self.train_s = self._keeper.begin(self._evolution) if self._keeper else 0.0
+        self.history = self._evolution.history
 
-    def __enter__(self) -> Self:
-        return self
+    @property
+    def population(self) -> Population:
+        return self._evolution.search.population
 
-    def __exit__(self, *error: object) -> None:
-        if self._folder:
-            self._folder.unlock()
-
-    def again(self, settings: TrainSettings) -> "Trainer":
-        """A new run with the same files, under this one's lock."""
-        return Trainer(settings, self._operators, self._folder)
+    @property
+    def mutation_rate(self) -> float:
+        return float(getattr(self.settings, self.settings.algorithm).mutation)
 
     @property
     def share_done(self) -> float:
         """1 or more once the generations or the minutes are used up."""
-        settings, done = self.settings, len(self.evolution.history)
-        generations = settings.generations or (math.inf if settings.minutes else self.training.generations)
+        settings, done = self.settings, len(self.history)
+        generations = settings.generations or (math.inf if settings.minutes else self.task.generations)
         return done and max(done / generations, self.train_s / 60 / (settings.minutes or math.inf))
+
+    def _changed(self, changes: dict[str, Any]) -> TrainSettings:
+        return TrainSettings.parse(merged(self.settings.model_dump(exclude_unset=True), changes), "settings")
+
+    def limit(self, generations: int) -> None:
+        self.settings = self._changed({"generations": generations})
+
+    def again(self, changes: dict[str, Any]) -> "Trainer":
+        """A new training with the same files. Raises InputError."""
+        return Trainer(self._changed(changes | {"resume": False}), self._operators, self._folder)
+
+    def follow_task(self) -> None:
+        """After its task has been changed. Parents are then chosen by how they would do at the new one."""
+        search = SEARCHES[self.settings.world](self.settings, self.task, self._operators)
+        search.restore(self._evolution.search.save())
+        search.tell(self.task.scorer(search.candidates, len(self.history)))
+        self._evolution.search, self._evolution.scorer = search, self.task.scorer
+        self._remarks["steered"] = True  # its settings no longer make its policy
 
     def step(self) -> Generation:
         began_s = time.perf_counter()
-        # Trees hold no cycles, and searching a large population for them can take as long as breeding it.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            generation = self.evolution.step()
-        finally:
-            if was_collecting:
-                gc.collect(0)
-                gc.enable()
+        generation = self._evolution.step()
         self.train_s += time.perf_counter() - began_s
-        self._keeper.save_if_due(self.evolution, self.train_s)
+        if self._keeper:
+            self._keeper.save_if_due(self._evolution, self.train_s)
         return generation
 
-    def run(self, stop: StopRequest, on_generation: Callable[[Generation], object] | None = None) -> TrainResult:
+    def run(self, stop: StopRequest, on_generation: Listener | None = None) -> TrainResult:
         """A signal ends it after the present generation, with the best policy so far. A second ends it at once."""
         with ExitStack() as stack:
             if self.settings.scheduler:
-                from evosweep.cluster import cluster_scorer
+                from ga.cluster import cluster_scorer
 
-                self.evolution.scorer = stack.enter_context(
-                    cluster_scorer(self.settings.scheduler, self.training.scorer)
+                self._evolution.scorer = stack.enter_context(
+                    cluster_scorer(self.settings.scheduler, self.task.workers_scorer())
                 )
             stop.only_once = True
             with stop:
-                while self.share_done < 1 and not (stop.reason and self.evolution.history):
+                while self.share_done < 1 and not (stop.reason and self.history):
                     generation = self.step()
                     if on_generation:
                         on_generation(generation)
@@ -144,9 +121,10 @@ class Trainer:
 
     def finish(self) -> TrainResult:
         """Pick the champion so far, and write the files that the settings name."""
-        settings, history, interrupted = self.settings, self.evolution.history, self.share_done < 1
-        self._keeper.save(self.evolution, self.train_s, finished=not interrupted)
-        policy, score, details = self.training.finish(self.training.search.finalists())
+        settings, history, interrupted = self.settings, self.history, self.share_done < 1
+        if self._keeper:
+            self._keeper.save(self._evolution, self.train_s, finished=not interrupted)
+        policy, score, details = self.task.result(self._evolution.search.champion(self.task.judge))
         recipe = settings.recipe() | {"generations": len(history)}
         recipe.pop("robot", None)  # the policy holds it already
         if settings.maps:
@@ -154,11 +132,11 @@ class Trainer:
         made = {"seed": recipe.pop("seed"), "settings": recipe, "score": round(score, 5), "checksum": policy.checksum}
         if own := [name for name, operator in self._operators._asdict().items() if operator]:
             made["own_operators"] = own
-        policy = policy.model_copy(update={"made": made | self.remarks})
+        policy = policy.model_copy(update={"made": made | self._remarks})
         if settings.out:
             policy.save(settings.out)
         if settings.history:
-            write_history(settings.history, history)
+            save_table(settings.history, Generation._fields, history)
         return TrainResult(policy, score, policy.nodes, len(history), self.train_s, interrupted, details, history)
 
 
@@ -168,9 +146,12 @@ def train(
     fitness: Fitness | None = None,
     selection: Selection | None = None,
     mutation: Mutation | None = None,
-    on_generation: Callable[[Generation], object] | None = None,
+    on_start: Callable[[Trainer], object] | None = None,
+    on_generation: Listener | None = None,
     watch: bool = False,
     save: StrPath | None = None,
+    default_out: str | None = None,
+    stop: StopRequest | None = None,
     **settings: Any,
 ) -> TrainResult:
     """Evolve a policy. The settings are those of docs/training.md. Raises InputError and StorageError.
@@ -178,16 +159,22 @@ def train(
     `fitness(tree, coverages)` scores a tree from its coverage in each of a generation's episodes.
     `selection(scores, count, random)` returns the places of `count` parents. `mutation(tree, random)` returns a child.
     `watch` shows the training in a window, and `save` draws that view to a PNG or GIF file.
+    `default_out` is written if neither the arguments nor the settings file name a policy file.
     """
     unused_settings.mention({"watch": watch}, unused_settings.beside_picture(save))
-    stop = StopRequest()
-    checked, operators = train_settings(settings_file, settings, save), Operators(fitness, selection, mutation)
-    if watch or save:
-        from evosweep.studio.training import watch_training
+    checked, listener = train_settings(settings_file, settings, save, default_out), on_generation or (lambda _: None)
+    with stopping(stop) as stop, ExitStack() as stack:
+        if folder := CheckpointFolder(path) if (path := checkpoint_path(checked)) else None:
+            stack.callback(folder.unlock)
 
-        result = watch_training(checked, operators, stop, save, on_generation)
-    else:
-        with Trainer(checked, operators) as trainer:
-            result = trainer.run(stop, on_generation)
-    stop.pass_on()
-    return result
+        def begin() -> Trainer:
+            trainer = Trainer(checked, Operators(fitness, selection, mutation), folder)
+            if on_start:
+                on_start(trainer)
+            return trainer
+
+        if not (watch or save):
+            return begin().run(stop, listener)
+        from sim.views.training import show_training
+
+        return show_training(begin, stop, listener, save)

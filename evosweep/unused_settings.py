@@ -7,24 +7,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from evosweep.settings import RunSettings, TrainSettings, WorldSettings
-from robot.errors import InputError
-from robot.grid.room import RoomKind
-from robot.notes import note
+from evosweep.settings import RunSettings, TrainSettings
+from robot.errors import InputError, note
+from robot.policy import LANGUAGES, WorldName
 from robot.records import plain_name
-
-# For each setting that would have no effect, why not. A setting in a group is `group.name`.
-Unused = dict[str, str]
-
-ROOM = tuple(RoomKind.model_fields)
-
-
-def always(names: Iterable[str], why: str) -> Unused:
-    return dict.fromkeys(names, why)
-
-
-def when(condition: object, names: Iterable[str], why: str) -> Unused:
-    return always(names, why) if condition else {}
+from sim.settings import Unused, WorldSettings, always, when
+from sim.worlds import world_named
 
 
 def given_among(names: Iterable[str], given: WorldSettings | Mapping[str, Any]) -> list[str]:
@@ -52,18 +40,13 @@ def mention(given: WorldSettings | Mapping[str, Any], unused: Unused, source: ob
         note("%s: `%s` has no effect here: %s.", source, name, unused[name])
 
 
-def in_world(settings: WorldSettings, world: str, policy_world: str | None = None) -> Unused:
+def in_world(settings: WorldSettings, world: WorldName, policy_world: WorldName | None = None) -> Unused:
     """For a policy that drives in `world`, which is by default its own."""
-    return (
-        when(world != "grid", ROOM, f"it describes a grid room, and this is the {world} world")
-        | when(world == "grid" and settings.maps, ("width", "height"), "the map sets the room's size")
-        | when(world == "grid", ["drift"], "nothing drifts in the grid world")
-        | without_grid_tree(policy_world or world)
-    )
+    return world_named(world).unused(settings) | without_grid_tree(policy_world or world)
 
 
-def without_grid_tree(policy_world: str) -> Unused:
-    return when(policy_world != "grid", ["blind"], "only a grid tree has a dirt sensor to go without")
+def without_grid_tree(world: WorldName) -> Unused:
+    return when(not LANGUAGES[world].by_cells, ["blind"], "only a grid tree has a dirt sensor to go without")
 
 
 def without_running(settings: RunSettings, uses_robot: bool) -> Unused:
@@ -75,19 +58,9 @@ def without_running(settings: RunSettings, uses_robot: bool) -> Unused:
 
 
 def in_training(settings: TrainSettings) -> Unused:
-    world, algorithm = settings.world, settings.algorithm
-    other_algorithm = "classic" if algorithm == "default" else "default"
-    return (
-        in_world(settings, world)
-        | when(world != "grid", ("steps", "cell_m"), f"it is for the grid world, and this is the {world} world")
-        | when(world != "target", ["target"], "--start, --goal and `target` need --world target")
-        | always([other_algorithm], f"it needs --algorithm {other_algorithm}")
-        | when(world == "target", ["drift"], "a tape is trained with no drift")
-        | when(world == "target", ("classic", "default"), "the rates of tapes are in the group `target`")
-        | when(algorithm != "classic", ["target.crossover"], "it needs --algorithm classic")
-        | when(algorithm == "classic", ["target.margin"], "the classic algorithm leaves no margin")
-        | when(settings.maps, ("target.width", "target.height"), "the map takes the place of the arena")
-    )
+    other = "classic" if settings.algorithm == "default" else "default"
+    of_world = in_world(settings, settings.world) | world_named(settings.world).unused_in_training(settings)
+    return always([other], f"it needs --algorithm {other}") | of_world
 
 
 def beside_picture(save: object) -> Unused:

@@ -1,46 +1,83 @@
-"""The contract between the run loop and a chassis driver."""
+"""The contracts of a chassis: its driver, which the run loop calls, and all that belongs to its kind."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
+from firmware_bridge.link import Device, Link
+from robot.errors import ChassisError
 from robot.motion import Motion, Outcome, Reading
-from robot.profile import RobotProfile, Sense
+from robot.profile import RobotProfile, Sensor
 
 
 class ChassisInfo(NamedTuple):
     name: str
-    senses: tuple[Sense, ...]
+    sensors: tuple[Sensor, ...]
     profile: RobotProfile | None  # None if the chassis does not know its own size and speeds
     can_dock: bool = False
+    counts_truly: bool = False  # as a simulated body does, so no robot's calibration applies to it
 
 
-class Chassis(Protocol):
+class Chassis(ABC):
     """A driver. One thread calls it, and any method but `halt` may raise ChassisError.
 
     Only `poll` keeps the wheels turning: when the caller dies or hangs, the chassis stops.
     """
 
+    _stop_confirmed: bool | None = None
+
     @property
     def health(self) -> Counter[str]:
         """Counts of what has happened on the link, such as frames that arrived damaged."""
+        return Counter()
 
+    @abstractmethod
     def connect(self) -> ChassisInfo:
         """Find the chassis, without moving it. From here on `poll` gives readings."""
 
+    @abstractmethod
     def prepare(self, profile: RobotProfile) -> None:
         """Get ready to clean at this profile's speeds and with its calibration, brushes on."""
 
+    @abstractmethod
     def begin(self, motion: Motion) -> None:
         """Start a motion, once the one before has given its outcome."""
 
+    @abstractmethod
     def poll(self) -> list[Reading | Outcome]:
         """Wait at most 0.1 s for news. Each motion gives exactly one outcome."""
 
-    def halt(self) -> bool:
-        """Stop the wheels and brushes for good, and say whether the chassis confirmed it.
+    @abstractmethod
+    def stop(self) -> bool:
+        """Stop the wheels and brushes for good, and say whether the chassis confirmed it. Only `halt` calls it."""
 
-        Safe at any time. A second call only repeats the answer.
-        """
+    def halt(self) -> bool:
+        """Safe at any time. A second call only repeats the answer."""
+        if self._stop_confirmed is None:
+            with suppress(ChassisError):
+                self._stop_confirmed = False
+                self._stop_confirmed = self.stop()
+        return bool(self._stop_confirmed)
 
     def dock(self) -> None:
         """After `halt`, send it home to charge. Only for a chassis that `can_dock`."""
+        raise NotImplementedError
+
+
+class Fault(NamedTuple):
+    meaning: str  # of its rate
+    most: float = 1.0
+
+
+@dataclass(frozen=True)
+class ChassisKind:
+    name: str
+    driver: Callable[[Link], Chassis]
+    emulator: Callable[..., Device] | None = None  # is given an Emulation
+    profile: RobotProfile | None = None  # of its emulator, and for `--robot NAME`
+    faults: Mapping[str, Fault] | None = None  # of its emulator; by default those of the simulated body
+    needs_floor: bool = False  # its emulator cannot drive in a grid room
+    split_frames: Callable[[bytes], list[bytes]] | None = None  # if one frame may overtake another on a bad link

@@ -32,6 +32,8 @@ def list_ports() -> list[PortInfo]:
 class SerialLink:
     """A Link over a device name or any pyserial URL."""
 
+    is_virtual = False
+
     def __init__(self, name: str, baud: int) -> None:
         self.name = name
         try:

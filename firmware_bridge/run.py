@@ -7,31 +7,15 @@ from firmware_bridge.chassis import Chassis
 from firmware_bridge.link import Link
 from firmware_bridge.logs.records import RunEnd, RunHeader
 from firmware_bridge.logs.writing import LogWriter
-from firmware_bridge.signals import StopRequest
-from firmware_bridge.swept import SweptMap, Track
+from firmware_bridge.motions import REMEDIES, perform
 from robot.controller import Finish
-from robot.controllers import make_controller
 from robot.errors import ChassisError, StorageError
 from robot.files import StrPath
-from robot.legs import Journey, Leg
-from robot.motion import Motion, Outcome, Reading
-
-TruePath = list[tuple[float, float, float]]
-
-# A motion is overdue after this many times its time at the profile's speeds, plus the grace.
-OVERDUE_FACTOR = 4
-OVERDUE_GRACE_S = 10.0
-MAX_PUSH_MM = 100  # forwards, with a bumper pressed or a cliff in sight
-
-REMEDIES = {
-    "stall": "The wheels stalled. Free the robot",
-    "lifted": "The robot was lifted, or a wheel dropped. Set it on level floor",
-    "battery": "The battery is low. Charge it",
-    "button": "A button on the robot was pressed. Leave the buttons alone",
-    "watchdog": "The chassis stopped because the host went quiet. Check the cable and the host's load",
-    "overcurrent": "A motor drew too much current. Clear the brushes and wheels",
-    "stopped": "The chassis stopped by itself. Check that no other program talks to it",
-}
+from robot.legs import Leg
+from robot.maps.swept import SweptMap
+from robot.motion import Motion, PathPoint, Reading
+from robot.signals import StopRequest
+from robot.track import Track
 
 
 @dataclass
@@ -45,11 +29,6 @@ class RunProgress:
     reading: Reading | None = None
 
 
-def new_journey(header: RunHeader) -> Journey:
-    controller = make_controller(header.policy, header.profile, header.blind, header.seed)
-    return Journey(controller, header.max_steps, header.max_s)
-
-
 class Run:
     """One run of a connected chassis."""
 
@@ -58,21 +37,21 @@ class Run:
         chassis: Chassis,
         link: Link,
         header: RunHeader,
+        log_path: StrPath,
         stop: StopRequest,
-        take_true_path: Callable[[], TruePath] = list,
+        take_true_path: Callable[[], list[PathPoint]] = list,
         on_leg: Callable[[Leg], object] | None = None,
     ) -> None:
-        self.progress = RunProgress()
+        self.progress, self.log_path = RunProgress(), log_path
         self._chassis, self._link, self._header, self._stop = chassis, link, header, stop
         self._take_true_path, self._on_leg = take_true_path, on_leg
-        self._journey = new_journey(header)
+        self._journey = header.new_journey()
         self._swept = SweptMap(header.policy, header.profile)
         self._latest_leg: Leg | None = None
-        self._pushing_from_mm: int | None = None
 
-    def drive(self, log_path: StrPath) -> RunEnd:
+    def drive(self) -> RunEnd:
         """Run to the end. Once the log exists, a fault of the chassis or the disk is reported in the result."""
-        self._log = LogWriter(log_path, self._header)
+        self._log = LogWriter(self.log_path, self._header)
         finish, message = Finish("error", cut_short=True), "The program failed."
         try:
             self._chassis.prepare(self._header.profile)
@@ -107,7 +86,15 @@ class Run:
     def _control(self) -> Finish:
         journey = self._journey
         while isinstance(journey.next, Motion):
-            outcome = self._perform(journey.next)
+            outcome = perform(
+                self._chassis,
+                self._link,
+                self._header.profile,
+                journey.next,
+                self._stop,
+                self._meanwhile,
+                self._take_reading,
+            )
             if outcome is None:
                 return Finish(self._stop.reason or "", cut_short=True)
             leg = self._latest_leg = journey.record(outcome)
@@ -115,51 +102,14 @@ class Run:
             journey.decide(leg)
         return journey.next
 
-    def _perform(self, motion: Motion) -> Outcome | None:
-        """The motion's outcome, or None if a stop was asked for first."""
-        if self._stop.reason:
-            return None
-        self._chassis.begin(motion)
-        overdue_s = self._link.now_s() + OVERDUE_GRACE_S + OVERDUE_FACTOR * self._expected_s(motion)
-        # The chassis is busy now, so this costs the robot no time.
+    def _meanwhile(self) -> None:
+        """The chassis is busy now, so this costs the robot no time."""
         self._account()
         self._log.add_coverage(self._swept, self.progress.time_s)
-        self._pushing_from_mm = None
-        outcome = None
-        while not self._stop.reason:
-            for news in self._chassis.poll():
-                if isinstance(news, Outcome):
-                    outcome = news
-                else:
-                    self._take_reading(news)
-            if outcome:
-                break
-            if self._link.now_s() > overdue_s:
-                raise ChassisError(
-                    f"{self._link.name}: a motion took far too long. Check that the wheels turn freely, "
-                    "and that the robot profile's speeds are true.",
-                    "motion_overdue",
-                )
-        return outcome
-
-    def _expected_s(self, motion: Motion) -> float:
-        profile, distance_m = self._header.profile, abs(motion.distance_mm) / 1000
-        turning_deg = (abs(motion.turn_cdeg) + abs(motion.curve_cdeg_per_m) * distance_m) / 100
-        return turning_deg / profile.turn_deg_s + distance_m / profile.speed_m_s
 
     def _take_reading(self, reading: Reading) -> None:
         self.progress.reading = reading
         self._log.add_reading(reading)
-        if not (reading.bumpers or reading.cliff):
-            self._pushing_from_mm = None
-        elif self._pushing_from_mm is None:
-            self._pushing_from_mm = reading.distance_mm
-        elif reading.distance_mm - self._pushing_from_mm > MAX_PUSH_MM:
-            raise ChassisError(
-                f"{self._link.name}: the chassis drove on against a bump or cliff that it reported. "
-                "Its firmware must end the motion there: see docs/protocol.md.",
-                "obstacle_ignored",
-            )
 
     def _account(self) -> None:
         """Add the latest leg to the progress."""

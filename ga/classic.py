@@ -3,34 +3,32 @@
 import math
 from random import Random
 
-from ga.population import Mutation, Selection, TreePopulation, best_first, checked_mutation
 from ga.rates import ClassicRates
-from ga.trees import Genes, change_node, fits_policy_file, random_test, random_tree, vary_test
+from ga.search import Child, best_first
+from ga.trees import (
+    TreeSearch,
+    change_node,
+    fits_policy_file,
+    random_test,
+    random_tree,
+    vary_test,
+)
+from robot.evolution import Scores
 from robot.tree import Branch, Tree, count_nodes
 
 
-class ClassicSearch(TreePopulation):
-    def __init__(
-        self,
-        genes: Genes,
-        size: int,
-        rates: ClassicRates,
-        selection: Selection | None = None,
-        mutation: Mutation | None = None,
-    ) -> None:
-        super().__init__(genes, size)
-        self.rates = rates
-        self._select = selection or (lambda scores, count, _: best_first(scores)[:count])
-        self._mutate = checked_mutation(mutation, genes.language) if mutation else self._mutant
-
-    def breed(self, random: Random) -> list[tuple[Tree, tuple[Tree, ...]]]:
-        count = min(len(self.trees), self.size // 2, max(1, round(self.size * self.rates.survivors)))
-        kept = [self.trees[place] for place in self._select(self.scores, count, random)] if count else []
+class ClassicSearch(TreeSearch[ClassicRates]):
+    def breed(self, random: Random) -> list[Child[Tree]]:
+        count = min(len(self.candidates), self.size // 2, max(1, round(self.size * self.rates.survivors)))
+        kept = [self.candidates[place] for place in self._select(self.scores, count, random)] if count else []
         return [
             *((tree, ()) for tree in kept),
             *((self._mutate(tree, random), (tree,)) for tree in kept),
             *((random_tree(self.genes, random, self.rates.branching), ()) for _ in range(self.size - 2 * count)),
         ]
+
+    def _selection(self, scores: Scores, count: int, random: Random) -> list[int]:
+        return best_first(scores)[:count]
 
     def _mutant(self, tree: Tree, random: Random) -> Tree:
         """Mutate each node at the mutation rate, again and again until the tree differs.

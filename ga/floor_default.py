@@ -11,10 +11,9 @@ from statistics import fmean
 from typing import TypeAlias
 
 from ga.default import DefaultSearch, merits
-from ga.floor_genes import nudged, nudged_leaf
-from ga.population import best_first
-from robot.floor.language import FLOOR, WHOLE_SENSES
-from robot.tree import Branch, Tree, prune
+from ga.floor_genes import FloorGenes, nudged
+from ga.search import Child, best_first
+from robot.tree import Branch, FloorLeaf, Tree, prune
 
 BETTER_SHARE = 1 / 3
 RESHAPING = 0.35  # the chance that a child is crossed or mutated too
@@ -25,51 +24,53 @@ Role: TypeAlias = tuple[object, ...]
 Means: TypeAlias = dict[Role, list[float]]
 
 
-def _kind(node: Tree) -> Role:
-    if type(node) is not Branch:
-        return (node.action,)
-    return (node.sense, node.threshold) if node.sense in WHOLE_SENSES else (node.sense,)
-
-
-def _numbers_by_role(tree: Tree, place: Role = ()) -> Iterator[tuple[Role, Sequence[float]]]:
-    kind = _kind(tree)
-    if type(tree) is Branch:
-        yield place + kind, (tree.threshold,)
-        yield from _numbers_by_role(tree.low, (*kind, "low"))
-        yield from _numbers_by_role(tree.high, (*kind, "high"))
-    else:
-        yield place + kind, tree.numbers
-
-
-def _blended(tree: Tree, means: Means, spread: float, random: Random, place: Role = ()) -> Tree:
-    kind = _kind(tree)
-    if type(tree) is not Branch:
-        return nudged_leaf(tree.action, means.get(place + kind, tree.numbers), spread, random)
-    sense, threshold, low, high = tree
-    if sense not in WHOLE_SENSES:
-        threshold = nudged(means.get(place + kind, [threshold])[0], *FLOOR.senses[sense], spread, random)
-    low = _blended(low, means, spread, random, (*kind, "low"))
-    return Branch(sense, threshold, low, _blended(high, means, spread, random, (*kind, "high")))
-
-
 class BlendingSearch(DefaultSearch):
+    genes: FloorGenes
+    most_finalists = 8
+
+    def _kind(self, node: Tree) -> Role:
+        if type(node) is Branch:
+            return (node.sense, node.threshold) if self.genes.language.senses[node.sense].whole else (node.sense,)
+        assert type(node) is FloorLeaf
+        return (node.action,)
+
+    def _numbers_by_role(self, tree: Tree, place: Role = ()) -> Iterator[tuple[Role, Sequence[float]]]:
+        kind = self._kind(tree)
+        if type(tree) is FloorLeaf:
+            yield place + kind, tree.numbers
+        elif type(tree) is Branch:
+            yield place + kind, (tree.threshold,)
+            yield from self._numbers_by_role(tree.low, (*kind, "low"))
+            yield from self._numbers_by_role(tree.high, (*kind, "high"))
+
+    def _blended(self, tree: Tree, means: Means, spread: float, random: Random, place: Role = ()) -> Tree:
+        kind, language = self._kind(tree), self.genes.language
+        if type(tree) is FloorLeaf:
+            return self.genes.nudged_leaf(tree.action, means.get(place + kind, tree.numbers), spread, random)
+        assert type(tree) is Branch
+        sense, threshold, low, high = tree
+        if not language.senses[sense].whole:
+            threshold = nudged(means.get(place + kind, [threshold])[0], *language.ranges[sense], spread, random)
+        low = self._blended(low, means, spread, random, (*kind, "low"))
+        return Branch(sense, threshold, low, self._blended(high, means, spread, random, (*kind, "high")))
+
     def _better_trees(self) -> list[Tree]:
-        ranked = best_first(merits(self.trees, self.scores, self.rates.node_cost))
-        return [self.trees[place] for place in ranked[: max(1, int(len(ranked) * BETTER_SHARE))]]
+        ranked = best_first(merits(self.candidates, self.scores, self.rates.node_cost))
+        return [self.candidates[place] for place in ranked[: max(1, int(len(ranked) * BETTER_SHARE))]]
 
     def _mean_numbers(self) -> Means:
         rows = defaultdict(list)
         for tree in self._better_trees():
-            for role, numbers in _numbers_by_role(tree):
+            for role, numbers in self._numbers_by_role(tree):
                 rows[role].append(numbers)
         return {role: [fmean(column) for column in zip(*table, strict=True)] for role, table in rows.items()}
 
-    def breed(self, random: Random) -> list[tuple[Tree, tuple[Tree, ...]]]:
+    def breed(self, random: Random) -> list[Child[Tree]]:
         self._means = self._mean_numbers()
         return super().breed(random)
 
-    def _child(self, mother: Tree, father: Tree, known: set[Tree], random: Random) -> tuple[Tree, tuple[Tree, ...]]:
-        child = prune(_blended(mother, self._means, SPREAD, random), FLOOR.senses)
+    def _child(self, mother: Tree, father: Tree, known: set[Tree], random: Random) -> Child[Tree]:
+        child = prune(self._blended(mother, self._means, SPREAD, random), self.genes.language.ranges)
         if random.random() >= RESHAPING:
             return child, (mother,)
         child, parents = super()._child(child, father, known, random)
@@ -78,5 +79,7 @@ class BlendingSearch(DefaultSearch):
     def finalists(self) -> Sequence[Tree]:
         """The shapes of the better trees, with the mean numbers."""
         means, random = self._mean_numbers(), Random(0)
-        blends = (prune(_blended(tree, means, 0, random), FLOOR.senses) for tree in self._better_trees())
+        blends = (
+            prune(self._blended(tree, means, 0, random), self.genes.language.ranges) for tree in self._better_trees()
+        )
         return list(dict.fromkeys(blends))

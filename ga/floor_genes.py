@@ -1,48 +1,51 @@
-"""The leaves and thresholds of floor trees."""
+"""The leaves and thresholds of floor trees, as their declarations allow."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from random import Random
 
-from robot.floor.language import ACTIONS, FLOOR, WHOLE_SENSES, Leaf
-from robot.tree import Tree
+from ga.trees import Genes
+from robot.floor.declarations import Number
+from robot.floor.language import FloorLanguage
+from robot.tree import FloorLeaf, Leaf
 
-_NEEDS_A_SENSOR = ("wall", "light_bumpers")
-# Not seek: it takes longer to simulate than all the others, and scores less.
-_ACTIONS = ("drive", "follow", "comb")
 _NEW_LEAF_SPREAD = 0.3
 
 
 def nudged(value: float, least: float, greatest: float, spread: float, random: Random) -> float:
     """A number near `value`, short enough to read. Large values take larger steps."""
     scale = min(abs(value) + 0.12 * (greatest - least), 0.6 * (greatest - least))
-    return float(f"{min(max(random.normalvariate(value, spread * scale), least), greatest):.3g}")
+    return min(max(float(f"{random.normalvariate(value, spread * scale):.3g}"), float(least)), float(greatest))
 
 
-def nudged_leaf(action: str, numbers: Collection[float], spread: float, random: Random) -> Leaf:
-    pairs = zip(numbers, ACTIONS[action].values(), strict=True)
-    return Leaf(action, tuple(nudged(value, least, greatest, spread, random) for value, (least, _, greatest) in pairs))
+def _first_guess(number: Number, random: Random) -> float:
+    return random.uniform(max(number.least, 0), number.greatest) if number.explore else number.usual
 
 
-class FloorGenes:
-    language = FLOOR
+class FloorGenes(Genes):
+    language: FloorLanguage
 
-    def __init__(self, sensors: Collection[str]) -> None:
-        self.senses = tuple(name for name in FLOOR.senses if name in sensors or name not in _NEEDS_A_SENSOR)
+    def __init__(self, language: FloorLanguage, sensors: Collection[str]) -> None:
+        self.language = language
+        self.senses = tuple(name for name, sense in language.senses.items() if sense.sensor in (None, *sensors))
+        self.leaves = tuple(name for name, kind in language.leaves.items() if kind.drawn)
 
-    def leaf(self, random: Random) -> Tree:
-        """Any turn, and other numbers near their usual values."""
-        action = random.choice(_ACTIONS)
-        turn, *others = ACTIONS[action].values()
-        numbers = [random.uniform(max(turn.least, 0), turn.greatest), *(number.usual for number in others)]
-        return nudged_leaf(action, numbers, _NEW_LEAF_SPREAD, random)
+    def leaf(self, random: Random) -> Leaf:
+        kind = self.language.leaves[random.choice(self.leaves)]
+        numbers = [_first_guess(number, random) for number in kind.numbers.values()]
+        return self.nudged_leaf(kind.name, numbers, _NEW_LEAF_SPREAD, random)
 
-    def other_leaf(self, leaf: Tree, random: Random) -> Tree:
+    def other_leaf(self, leaf: Leaf, random: Random) -> Leaf:
+        assert type(leaf) is FloorLeaf
         if random.random() < 0.3:
             return self.leaf(random)
-        return nudged_leaf(leaf.action, leaf.numbers, _NEW_LEAF_SPREAD, random)
+        return self.nudged_leaf(leaf.action, leaf.numbers, _NEW_LEAF_SPREAD, random)
+
+    def nudged_leaf(self, name: str, values: Iterable[float], spread: float, random: Random) -> FloorLeaf:
+        pairs = zip(values, self.language.leaves[name].numbers.values(), strict=True)
+        return FloorLeaf(name, tuple(nudged(value, of.least, of.greatest, spread, random) for value, of in pairs))
 
     def threshold(self, sense: str, random: Random) -> float:
-        least, greatest = FLOOR.senses[sense]
-        if sense in WHOLE_SENSES:
+        least, greatest = self.language.ranges[sense]
+        if self.language.senses[sense].whole:
             return random.randrange(int(least), int(greatest)) + 0.5
         return float(f"{random.uniform(least, greatest):.3g}")

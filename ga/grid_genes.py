@@ -2,21 +2,23 @@
 
 from random import Random
 
-from robot.grid.language import EXACTLY_CLEAN, GRID, MOVE_NAMES, SENSE_NAMES
-from robot.tree import Tree
+from ga.trees import Genes
+from robot.grid.cells import EXACTLY_CLEAN, MOVE_NAMES, SENSE_NAMES
+from robot.grid.language import GRID
+from robot.tree import Leaf
 
 
-class GridGenes:
+class GridGenes(Genes):
     """Any cell, any move and a uniform threshold, as in the classic method."""
 
     language = GRID
     senses = SENSE_NAMES
     moves = MOVE_NAMES
 
-    def leaf(self, random: Random) -> Tree:
+    def leaf(self, random: Random) -> Leaf:
         return random.choice(self.moves)
 
-    def other_leaf(self, leaf: Tree, random: Random) -> Tree:
+    def other_leaf(self, leaf: Leaf, random: Random) -> Leaf:
         return random.choice([move for move in self.moves if move != leaf])
 
     def threshold(self, sense: str, random: Random) -> float:
@@ -26,7 +28,7 @@ class GridGenes:
 class UsefulGridGenes(GridGenes):
     """Leaves out what can never help, and mostly asks whether a cell is clean. Blind, no other question differs."""
 
-    senses = tuple(name for name, (least, greatest) in GRID.senses.items() if least < greatest)
+    senses = tuple(name for name, (least, greatest) in GRID.ranges.items() if least < greatest)
     moves = tuple(move for move in MOVE_NAMES if move != "stay")
 
     def __init__(self, blind: bool) -> None:

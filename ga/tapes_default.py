@@ -1,9 +1,9 @@
 """The default search over tapes: keep the useful part of the best, reshape it, and grow it on in straight runs."""
 
-from collections.abc import Callable
 from random import Random
 
-from ga.tapes import DIRECTIONS, Child, TapePopulation
+from ga.search import Child
+from ga.tapes import DIRECTIONS, TapeSearch
 
 PARENT_SHARE = 0.04
 NEWCOMER_SHARE = 0.05
@@ -12,19 +12,13 @@ LONGEST_RUN = 80
 MOST_FURTHER_CHANGES = 10  # each is made at the mutation rate
 
 
-class DefaultTapeSearch(TapePopulation):
-    """`useful_part` gives the moves of a tape up to its best moment. It tells the search nothing of where to go."""
-
-    def __init__(self, size: int, lifespan: int, mutation_rate: float, useful_part: Callable[[bytes], bytes]) -> None:
-        super().__init__(size, lifespan, mutation_rate)
-        self.useful_part = useful_part
-
-    def breed(self, random: Random) -> list[Child]:
-        if not self.tapes:
+class DefaultTapeSearch(TapeSearch):
+    def breed(self, random: Random) -> list[Child[bytes]]:
+        if not self.candidates:
             return [(self._grown(b"", random), ()) for _ in range(self.size)]
         parents = self.finalists()[: max(1, round(self.size * PARENT_SHARE))]
         routes = [self.useful_part(parent) for parent in parents]
-        children: list[Child] = [(self._grown(b"", random), ()) for _ in range(int(self.size * NEWCOMER_SHARE))]
+        children: list[Child[bytes]] = [(self._grown(b"", random), ()) for _ in range(int(self.size * NEWCOMER_SHARE))]
         while len(children) < self.size - 1:
             rank = min(random.randrange(len(parents)), random.randrange(len(parents)))
             children.append((self._grown(self._mutant(routes[rank], random), random), (parents[rank],)))

@@ -1,26 +1,30 @@
-"""Operators on trees of any world. They return new trees, which share the unchanged subtrees."""
+"""Operators on trees of any world, and what their searches share. A new tree shares the unchanged subtrees."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from random import Random
-from typing import Protocol
+from typing import Any, Generic, TypeAlias, TypeVar
 
-from robot.tree import MAX_DEPTH, MAX_NODES, Branch, Language, Tree, count_nodes, depth, preorder
+from ga.search import Search
+from robot.errors import InputError
+from robot.evolution import Scores
+from robot.language import TreeLanguage
+from robot.tree import MAX_DEPTH, MAX_NODES, Branch, Leaf, Tree, count_nodes, depth, preorder
 
 
-class Genes(Protocol):
+class Genes(ABC):
     """How one world's leaves and thresholds are drawn."""
 
-    @property
-    def language(self) -> Language: ...
+    language: TreeLanguage
+    senses: tuple[str, ...]  # that a new test may look at
 
-    @property
-    def senses(self) -> tuple[str, ...]:
-        """Those that a new test may look at."""
+    @abstractmethod
+    def leaf(self, random: Random) -> Leaf: ...
 
-    def leaf(self, random: Random) -> Tree: ...
+    @abstractmethod
+    def other_leaf(self, leaf: Leaf, random: Random) -> Leaf: ...
 
-    def other_leaf(self, leaf: Tree, random: Random) -> Tree: ...
-
+    @abstractmethod
     def threshold(self, sense: str, random: Random) -> float: ...
 
 
@@ -57,6 +61,7 @@ def change_node(tree: Tree, number: int, change: Callable[[Tree], Tree]) -> Tree
     """Replace the subtree with this preorder number by `change(subtree)`."""
     if number == 0:
         return change(tree)
+    assert type(tree) is Branch
     sense, threshold, low, high = tree
     low_nodes = count_nodes(low)
     if number <= low_nodes:
@@ -83,3 +88,49 @@ def smaller_trees(tree: Tree) -> list[Tree]:
         *(tree._replace(low=low) for low in smaller_trees(tree.low)),
         *(tree._replace(high=high) for high in smaller_trees(tree.high)),
     ]
+
+
+# Given the scores and how many parents are needed, returns their places in the population.
+Selection: TypeAlias = Callable[[Scores, int, Random], Sequence[int]]
+# It may write its child as a policy file would.
+Mutation: TypeAlias = Callable[[Tree, Random], Any]
+
+
+Rates = TypeVar("Rates")
+
+
+class TreeSearch(Search[Tree], Generic[Rates]):
+    key = "trees"
+
+    def __init__(
+        self,
+        genes: Genes,
+        size: int,
+        rates: Rates,
+        selection: Selection | None = None,
+        mutation: Mutation | None = None,
+    ) -> None:
+        super().__init__(size)
+        self.genes, self.rates = genes, rates
+        self._select, self._own_mutation = selection or self._selection, mutation
+
+    @abstractmethod
+    def _selection(self, scores: Scores, count: int, random: Random) -> Sequence[int]: ...
+
+    @abstractmethod
+    def _mutant(self, tree: Tree, random: Random) -> Tree: ...
+
+    def _mutate(self, tree: Tree, random: Random) -> Tree:
+        if not self._own_mutation:
+            return self._mutant(tree, random)
+        child = self._own_mutation(tree, random)
+        try:
+            return self.read(child)
+        except ValueError as error:
+            raise InputError(f"mutation: it gave a child that is no tree: {str(error).rstrip('.')}.") from None
+
+    def write(self, tree: Tree) -> Any:
+        return self.genes.language.write(tree)
+
+    def read(self, data: Any) -> Tree:
+        return self.genes.language.read(data)

@@ -1,6 +1,7 @@
 """The contract between a policy and whatever drives it: the simulator, a chassis or a replay."""
 
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 from robot.motion import Motion, Outcome, Pose
 
@@ -12,27 +13,18 @@ class Finish(NamedTuple):
     cut_short: bool
 
 
-class Controller(Protocol):
+class Controller(ABC):
     """Decides from outcomes alone, and does no I/O. The same outcomes always give the same motions."""
 
-    @property
-    def steps(self) -> int:
-        """How many steps it has begun. A step is one decision, and may take several motions."""
-
-    @property
-    def mid_step(self) -> bool:
-        """Whether the latest outcome's step needed the motion just returned, such as backing up after a bump."""
-
-    @property
-    def leaf(self) -> int:
-        """The number of the node (or place on the tape) behind the latest motion, or -1 if the guard chose it."""
-
-    @property
-    def pose(self) -> Pose:
-        """Where it believes it is after the latest outcome, in the odometry frame."""
+    steps = 0  # that it has begun. A step is one decision, and may take several motions
+    mid_step = False  # the latest outcome's step needed the motion just returned, such as backing up after a bump
+    leaf = -1  # the number of the node (or place on the tape) behind the latest motion, or -1 if the guard chose it
+    pose = Pose()  # by its estimator, after the latest outcome
 
     def senses(self) -> dict[str, float]:
         """What the latest decision sensed, by name. Asking changes nothing."""
+        return {}
 
+    @abstractmethod
     def step(self, outcome: Outcome) -> Motion | Finish:
         """The next motion. The first outcome is that of standing still; none ends later than LAST_OBSTACLE."""

@@ -1,7 +1,5 @@
 """Random draws that are the same compiled or plain, in any order and on any machine."""
 
-from robot.shared import shared
-
 MAX_SEED = 2**32 - 1
 
 # Generation numbers whose episodes no search trains on.
@@ -11,7 +9,6 @@ EVALUATING = -3  # `evaluate`, `watch` and the emulators
 VALIDATING = -4  # the runs that a log is held against
 
 
-@shared
 def _scramble(value: int) -> int:
     # The multipliers have 31 bits, so no product leaves a signed 64-bit integer.
     value &= 0xFFFFFFFF
@@ -20,17 +17,14 @@ def _scramble(value: int) -> int:
     return value ^ value >> 15
 
 
-@shared
 def draw_bits(key: int, number: int) -> int:
     """32 random bits: draw `number` of the stream `key`. They can be the key of another stream."""
     return _scramble(_scramble(number + 0x9E3779B9) ^ key)
 
 
-@shared
 def draw_below(key: int, number: int, limit: int) -> int:
     return draw_bits(key, number) * limit >> 32
 
 
-@shared
 def episode_key(seed: int, generation: int, episode: int) -> int:
     return draw_bits(draw_bits(draw_bits(0, seed), generation), episode)

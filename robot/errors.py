@@ -1,4 +1,9 @@
-"""Errors a user can act on. Each message names the file or port, the cause and a remedy."""
+"""Errors a user can act on, which name the file or port, the cause and a remedy; and remarks."""
+
+import logging
+
+# For remarks that are not results. They go to standard error.
+note = logging.getLogger("evosweep").warning
 
 
 class EvosweepError(Exception):

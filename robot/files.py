@@ -101,8 +101,8 @@ def _check_yaml(path: StrPath, root: Any) -> None:
             names = set()
             for key, value in node.value:
                 if key.id != "scalar" or key.value.lower() in names:
-                    fault = f"`{key.value}` is given twice" if key.id == "scalar" else "a name is not plain text"
-                    raise InputError(f"{path}, line {key.start_mark.line + 1}: {fault}. Remove that line.")
+                    problem = f"`{key.value}` is given twice" if key.id == "scalar" else "a name is not plain text"
+                    raise InputError(f"{path}, line {key.start_mark.line + 1}: {problem}. Remove that line.")
                 names.add(key.value.lower())
                 pending.append((value, depth + 1))
 

@@ -22,13 +22,20 @@ class Leg(NamedTuple):
         return 0 < self.outcome.end <= LAST_OBSTACLE
 
 
+class Limits(NamedTuple):
+    """A run ends at whichever comes first."""
+
+    steps: int | None = None
+    seconds: float | None = None
+
+
 class Journey:
     """Carry out `next`, `record` its outcome, `decide`, and so on until `next` is a Finish."""
 
-    def __init__(self, controller: Controller, max_steps: int | None, max_s: float | None) -> None:
+    def __init__(self, controller: Controller, limits: Limits) -> None:
         self.controller = controller
         self.next: Motion | Finish = Motion()
-        self._max_steps, self._max_s = max_steps, max_s
+        self._max_steps, self._max_s = limits
         self._time_ms = 0
 
     def record(self, outcome: Outcome) -> Leg:

@@ -100,3 +100,16 @@ class Pose(NamedTuple):
 
     def after(self, outcome: Outcome) -> "Pose":
         return self.moved(outcome.turn_cdeg, outcome.distance_mm, outcome.arc_cdeg)
+
+
+# Seconds since the start, and the true x_m and y_m in the map's own frame.
+PathPoint = tuple[float, float, float]
+
+
+class PathKeeper:
+    _path: list[PathPoint]
+
+    def take_path(self) -> list[PathPoint]:
+        """The true path since the last call, with points at most 5 cm apart. The first call includes the start."""
+        path, self._path = self._path, []
+        return path

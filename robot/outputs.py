@@ -3,6 +3,8 @@
 A command first hands all its files to `check_outputs`. It then writes with `save`, which keeps earlier work.
 """
 
+import csv
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,10 +12,9 @@ from contextlib import ExitStack
 from itertools import combinations, count, takewhile
 from pathlib import Path
 
-from robot.errors import InputError, StorageError
+from robot.errors import InputError, StorageError, note
 from robot.file_kinds import Kind, can_be_made_again, kind_of
 from robot.files import StrPath, real_path, replacing, storing
-from robot.notes import note
 
 # A file to write, unless it is None, and what it will be.
 Output = tuple[StrPath | None, Kind]
@@ -122,3 +123,15 @@ def _would_be_lost(file: Path, successor: bytes, alone: bool) -> bool:
     content = file.read_bytes()
     copies = (copy for copy in _old_copies(file) if alone and copy.is_file() and copy.stat().st_size == len(content))
     return content != successor and content not in map(Path.read_bytes, copies)
+
+
+def save_table(file: StrPath, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(header)
+    # A spreadsheet would take text that starts with one of these for a formula.
+    writer.writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell[:1] in tuple("=+-@\t\r") else cell for cell in row]
+        for row in rows
+    )
+    save(file, Kind.TABLE, text.getvalue())

@@ -2,22 +2,26 @@
 
 import json
 import zlib
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_serializer, field_validator, model_validator
+from pydantic import Field, GetPydanticSchema, ValidationInfo, field_serializer, field_validator, model_validator
 
-from robot.errors import InputError
+from robot.controller import Controller
+from robot.errors import InputError, note
 from robot.file_kinds import Kind
 from robot.files import StrPath, read_json
-from robot.grid.language import GRID, read_move
+from robot.floor.language import FLOOR
+from robot.grid.language import GRID
 from robot.grid.room import RoomKind
-from robot.notes import note
+from robot.language import Language, Setup
+from robot.legs import Limits
 from robot.outputs import save
-from robot.profile import RobotProfile
+from robot.profile import RobotProfile, Sensor
 from robot.records import Record
-from robot.tree import Language, Tree, count_nodes
-from robot.tree_text import settled_tests, tree_from_data, tree_to_data, tree_to_rules
+from robot.tape import TapeLanguage
+from robot.tree import Tape, Tree
 
 FORMAT = "evosweep-policy"
 VERSION = 1
@@ -27,21 +31,18 @@ MAX_TAPE_MOVES = 100_000
 MOST_NOTES = 3
 BUILT_IN_FOLDER = Path(__file__).with_name("policies")
 
-World = Literal["grid", "floor", "target"]
+WorldName = Literal["grid", "floor", "target"]
+LANGUAGES: dict[WorldName, Language[Any]] = {"grid": GRID, "floor": FLOOR, "target": TapeLanguage()}
 
-
-def language_of(world: str) -> Language:
-    if world == "floor":
-        from robot.floor.language import FLOOR
-
-        return FLOOR
-    return GRID
+_READ_BY_ITS_LANGUAGE = GetPydanticSchema(lambda _, schema_of: schema_of(Any))
 
 
 class Policy(Record):
-    world: World
-    tree: Tree = Field(None, description="A leaf, or [sense, threshold, low, high]")
-    tape: tuple[str, ...] | None = Field(None, max_length=MAX_TAPE_MOVES, description="A target policy's moves")
+    world: WorldName
+    tree: Annotated[Tree | None, _READ_BY_ITS_LANGUAGE] = Field(
+        None, description="A leaf, or [sense, threshold, low, high]"
+    )
+    tape: Tape | None = Field(None, max_length=MAX_TAPE_MOVES, description="A target policy's moves")
     blind: bool = Field(False, description="The grid tree reads the map of visited cells, even with a dirt sensor")
     cell_m: float = Field(0.25, ge=0.001, le=5, description="How far one move of a grid tree or tape goes")
     steps: int = Field(400, ge=1, le=MAX_STEPS, description="The length of a grid run")
@@ -50,37 +51,52 @@ class Policy(Record):
     robot: RobotProfile = RobotProfile()
     made: dict[str, Any] = Field({}, description="The seed, settings and score of its training")
 
-    @field_validator("tree")
+    @field_validator("tree", "tape")
     @classmethod
-    def _read_tree(cls, tree: Any, info: ValidationInfo) -> Tree:
-        if tree is None or "world" not in info.data:
-            return None
-        return tree_from_data(tree, language_of(info.data["world"]))
+    def _read_genome(cls, data: Any, info: ValidationInfo) -> Any:
+        language = LANGUAGES.get(info.data.get("world", ""))
+        return language.read(data) if language and language.key == info.field_name and data is not None else data
 
     @field_serializer("tree")
-    def _write_tree(self, tree: Tree) -> Any:
-        return None if tree is None else tree_to_data(tree, self.language)
-
-    @field_validator("tape")
-    @classmethod
-    def _read_tape(cls, tape: tuple[str, ...] | None) -> tuple[str, ...] | None:
-        return tape and tuple(map(read_move, tape))
+    def _write_tree(self, tree: Any) -> Any:
+        return None if tree is None else self.language.write(tree)
 
     @model_validator(mode="after")
-    def _check_genes(self) -> Self:
-        needed, unwanted = ("tape", "tree") if self.world == "target" else ("tree", "tape")
-        if not getattr(self, needed) or getattr(self, unwanted):
+    def _check_genome(self) -> Self:
+        needed, (unwanted,) = self.language.key, {"tree", "tape"} - {self.language.key}
+        if not self.genome or getattr(self, unwanted):
             raise ValueError(f"a {self.world} policy has a {needed} and no {unwanted}. Mend it, or train it again")
         return self
 
     @property
-    def language(self) -> Language:
-        return language_of(self.world)
+    def language(self) -> Language[Any]:
+        return LANGUAGES[self.world]
+
+    @property
+    def genome(self) -> Any:
+        """Its tree or its tape, as its language takes it."""
+        return getattr(self, self.language.key)
 
     @property
     def nodes(self) -> int:
         """The nodes of the tree, or the moves on the tape."""
-        return len(self.tape) if self.tape else count_nodes(self.tree)
+        return self.language.size(self.genome)
+
+    @property
+    def size_text(self) -> str:
+        return f"{self.nodes:,} {self.language.unit}{'s' * (self.nodes != 1)}"
+
+    def runs_blind(self, sensors: Collection[Sensor], asked: bool = False) -> bool:
+        """Whether its tree reads the map of visited cells in place of dirt."""
+        return self.language.by_cells and (self.blind or asked or "dirt_grid" not in sensors)
+
+    def controller(self, profile: RobotProfile, seed: int = 0, blind: bool = False) -> Controller:
+        """For one run. Raises InputError."""
+        return self.language.controller(self.genome, Setup(profile, self.cell_m, blind, seed))
+
+    def limits(self, steps: int | None, minutes: float | None) -> Limits:
+        """Of a run on a chassis: those given, or else its language's."""
+        return Limits(steps, minutes and minutes * 60) if steps or minutes else self.language.usual_limits(self.steps)
 
     @property
     def checksum(self) -> str:
@@ -89,11 +105,7 @@ class Policy(Record):
         return f"{zlib.crc32(json.dumps(data, sort_keys=True).encode()):08x}"
 
     def rules(self) -> str:
-        if self.tape:
-            from robot.tape import describe_tape
-
-            return describe_tape(self.tape)
-        return "\n".join(tree_to_rules(self.tree, self.language))
+        return self.language.rules(self.genome)
 
     def to_data(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION} | self.model_dump(mode="json", exclude_defaults=True)
@@ -123,14 +135,14 @@ class Policy(Record):
 
 def load_policy(source: Policy | StrPath) -> Policy:
     """Read a policy file, or a built-in policy by its name, and note tests that decide nothing. Raises InputError."""
-    policy = source if isinstance(source, Policy) else _read_policy(source)
+    policy = source if isinstance(source, Policy) else read_policy(source)
     if "checksum" not in policy.made:  # evolution may leave such tests, and has scored them
-        for fault in settled_tests(policy.tree, policy.language)[:MOST_NOTES]:
-            note("%s: %s", "the policy" if source is policy else source, fault)
+        for remark in policy.language.settled_tests(policy.genome)[:MOST_NOTES]:
+            note("%s: %s", "the policy" if source is policy else source, remark)
     return policy
 
 
-def _read_policy(source: StrPath) -> Policy:
+def read_policy(source: StrPath) -> Policy:
     path = Path(source)
     if not path.is_file():
         built_in = {file.stem: file for file in sorted(BUILT_IN_FOLDER.glob("*.json"))}

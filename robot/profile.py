@@ -11,7 +11,7 @@ from robot.records import Record, plain_name
 
 BUILT_IN_FOLDER = Path(__file__).with_name("profiles")
 
-Sense = Literal["bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt_hits", "battery"]
+Sensor = Literal["bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt_hits", "battery"]
 
 
 class Drift(Record):
@@ -36,7 +36,7 @@ class RobotProfile(Record):
     distance_scale: float = Field(1.0, ge=0.5, le=2, description="True distance over what the chassis counts")
     turn_scale: float = Field(1.0, ge=0.5, le=2, description="True turn over what the chassis counts")
     drift: Drift = Drift()
-    senses: tuple[Sense, ...] = ("bumpers", "cliff")
+    senses: tuple[Sensor, ...] = ("bumpers", "cliff")
 
     @field_validator("senses", mode="before")
     @classmethod

@@ -1,10 +1,11 @@
 """The base of every group of settings, and one way to report what is wrong with them."""
 
 import difflib
+import re
 from numbers import Real
 from typing import Any, Literal, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from robot.errors import InputError
 
@@ -40,18 +41,18 @@ class Record(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            fault = error.errors()[0]
-            place = ".".join(map(str, fault["loc"]))
-            if fault["type"] == "value_error":
-                cause = f"{place + ': ' if place else ''}{fault['ctx']['error']}"
-            elif fault["type"] == "missing":
+            problem = error.errors()[0]
+            place = ".".join(map(str, problem["loc"]))
+            if problem["type"] == "value_error":
+                cause = f"{place + ': ' if place else ''}{problem['ctx']['error']}"
+            elif problem["type"] == "missing":
                 cause = f"{place} is missing. Add it"
-            elif fault["input"] is None:
+            elif problem["input"] is None:
                 cause = f"{place} has no value. Give it one, or leave it out"
             else:
-                should = fault["msg"].removeprefix("Input ").replace(f"or instance of {cls.__name__}", "")
+                should = problem["msg"].removeprefix("Input ").replace(f"or instance of {cls.__name__}", "")
                 should = should if should.startswith("should") else "it must fit: " + should.lower()
-                cause = f"{place or 'it'} is {fault['input']!r:.60}, but {should}"
+                cause = f"{place or 'it'} is {problem['input']!r:.60}, but {should}"
             raise InputError(f"{source}: {cause}{'' if cause.endswith(('.', '?')) else '.'}") from None
 
 
@@ -68,3 +69,17 @@ def suggest(name: str, known: list[str]) -> str:
     """A remedy for a name that is not among the `known` ones."""
     close = difflib.get_close_matches(name[:60], known, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(known)}."
+
+
+def pair(separators: str, what: str) -> BeforeValidator:
+    """Takes two numbers as text too, as the command line gives them."""
+
+    def read(value: Any) -> Any:
+        parts = (
+            re.split(rf"\s*[{separators}]\s*|\s+", value.lower().strip("()[] ")) if isinstance(value, str) else value
+        )
+        if isinstance(parts, list | tuple) and len(parts) != 2:
+            raise ValueError(f"{value!r:.60} is not {what}")
+        return parts
+
+    return BeforeValidator(read)

@@ -1,18 +1,17 @@
 """Decision trees: their shape, their flat form, and the one walk that every world and robot uses."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
-
-from robot.shared import shared
 
 MAX_NODES = 10_001
 MAX_DEPTH = 100
 
 
+@final
 class Branch(NamedTuple):
     """A test: take `low` when the sense is below the threshold, else `high`."""
 
@@ -22,18 +21,15 @@ class Branch(NamedTuple):
     high: "Tree"
 
 
-# A Branch, or a leaf. Leaves are hashable, and each world has its own kind.
-Tree: TypeAlias = Any
+@final
+class FloorLeaf(NamedTuple):
+    action: str  # the name that it was declared by
+    numbers: tuple[float, ...]  # in the order of that declaration
 
 
-class Language(NamedTuple):
-    """What the trees of one world can sense and do."""
-
-    senses: dict[str, tuple[float, float]]  # the least and greatest value of each, in the order of their numbers
-    read_leaf: Callable[[Any], Any]  # from JSON; raises ValueError with the cause and a remedy
-    write_leaf: Callable[[Any], Any]
-    describe_leaf: Callable[[Any], str]
-    describe_test: Callable[[str, float], str]  # the condition under which `low` is taken
+Leaf: TypeAlias = str | FloorLeaf  # a grid leaf is the name of a move
+Tree: TypeAlias = Branch | Leaf
+Tape: TypeAlias = tuple[str, ...]
 
 
 class FlatTree(NamedTuple):
@@ -86,13 +82,17 @@ def end_to_end(trees: Sequence[FlatTree]) -> tuple[FlatTree, NDArray[np.int64]]:
     return FlatTree(*map(np.concatenate, zip(*trees, strict=True))), bounds
 
 
-@shared
+def nth_tree(trees: FlatTree, bounds: NDArray[np.int64], number: int) -> FlatTree:
+    """One of the trees that were put `end_to_end`."""
+    nodes = slice(bounds[number], bounds[number + 1])
+    return FlatTree(trees.senses[nodes], trees.thresholds[nodes], trees.highs[nodes])
+
+
 def descend(tree: FlatTree, node: int, value: float) -> int:
     """The node that follows a test whose sense reads `value`."""
     return node + 1 if value < tree.thresholds[node] else int(tree.highs[node])
 
 
-@shared
 def walk(tree: FlatTree, values: NDArray[np.float64]) -> int:
     """The number of the leaf that these sense values lead to."""
     node = 0
@@ -101,7 +101,7 @@ def walk(tree: FlatTree, values: NDArray[np.float64]) -> int:
     return node
 
 
-def prune(tree: Tree, ranges: dict[str, tuple[float, float]]) -> Tree:
+def prune(tree: Tree, ranges: Mapping[str, tuple[float, float]]) -> Tree:
     """The same decisions, less the tests that are settled by those above them or that have equal sides."""
     if type(tree) is not Branch:
         return tree
@@ -112,7 +112,7 @@ def prune(tree: Tree, ranges: dict[str, tuple[float, float]]) -> Tree:
     if threshold > greatest:
         return prune(low, ranges)
     if type(low) is Branch:
-        low = prune(low, ranges | {sense: (least, math.nextafter(threshold, -math.inf))})
+        low = prune(low, {**ranges, sense: (least, math.nextafter(threshold, -math.inf))})
     if type(high) is Branch:
-        high = prune(high, ranges | {sense: (threshold, greatest)})
+        high = prune(high, {**ranges, sense: (threshold, greatest)})
     return low if low == high else Branch(sense, threshold, low, high)

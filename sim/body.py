@@ -1,28 +1,40 @@
-"""The contract between an emulated chassis and the world that it drives in."""
+"""A robot in a world, moved one whole motion at a time: by an emulated chassis, or by a controller with no link."""
 
-from typing import Protocol
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
-from robot.motion import Motion, Outcome, Pose
+import numpy as np
+
+from robot.controller import Controller, Finish
+from robot.legs import Journey, Leg, Limits
+from robot.motion import Motion, Outcome, PathKeeper, Pose
 from robot.profile import RobotProfile
-
-# Seconds since the start, and the true x_m and y_m in the map's own frame.
-PathPoint = tuple[float, float, float]
+from robot.track import Table
 
 
-class Body(Protocol):
-    """A robot in a world, moved one whole motion at a time."""
+class Body(PathKeeper, ABC):
+    profile: RobotProfile
+    pose: Pose  # the true one, in the map's own frame
 
-    @property
-    def profile(self) -> RobotProfile: ...
-
-    @property
-    def pose(self) -> Pose:
-        """The true pose in the map's own frame."""
-
+    @abstractmethod
     def rehearse(self, motion: Motion) -> Outcome:
         """What `drive` would return, changing nothing."""
 
+    @abstractmethod
     def drive(self, motion: Motion) -> Outcome: ...
 
-    def take_path(self) -> list[PathPoint]:
-        """The true path since the last call, with points at most 5 cm apart. The first call includes the start."""
+
+class Driven(NamedTuple):
+    legs: list[Leg]  # that a run with the same limits would log
+    senses: list[dict[str, float]]  # behind each
+    path: Table  # the true one
+    stop_reason: str
+
+
+def drive(controller: Controller, body: Body, limits: Limits) -> Driven:
+    journey, legs, senses = Journey(controller, limits), [], []
+    while not isinstance(journey.next, Finish):
+        senses.append(controller.senses())
+        legs.append(journey.record(body.drive(journey.next)))
+        journey.decide(legs[-1])
+    return Driven(legs, senses, np.array(body.take_path()), journey.next.reason)

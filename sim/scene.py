@@ -1,46 +1,60 @@
-"""Where a run takes place: a grid room or a floor plan, and what fixes its chance events."""
+"""Where a run takes place, and what fixes its chance events."""
 
-from typing import Any, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from robot.maps.plan import Mask, Point
 from robot.motion import Pose
+from robot.policy import WorldName
 from robot.profile import RobotProfile
 from sim.body import Body
-from sim.grid.body import GridBody
-from sim.grid.room import Room
-from sim.maps.plan import FloorPlan
+from sim.drawing.backdrop import Backdrop
 
 
-class Scene(NamedTuple):
-    place: Room | FloorPlan
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene(ABC):
     seed: int = 0
-    drift: float = 1.0  # only a floor plan has any
-    start: Pose | None = None  # on a floor plan; None draws it from the seed
+    drift: float = 1.0
+    start: Pose | None = None  # None leaves it to the room, or to the seed
 
-    def body(self, profile: RobotProfile, slip: float = 0.0, dead_bumper: int = 0, brush: float = 0.0) -> Body:
-        if isinstance(self.place, Room):
-            return GridBody(self.place, profile, self.seed, slip, brush)
-        from sim.floor.body import FloorBody
+    world: ClassVar[WorldName]
+    faults: ClassVar[Mapping[str, str]]  # that its body can have, and what the rate of each means
+    can_drift: ClassVar[bool]
+    has_dirt: ClassVar[bool]
 
-        return FloorBody(self.place, profile, self.drift, self.seed, self.start, slip, dead_bumper)
+    @abstractmethod
+    def body(self, profile: RobotProfile, faults: Mapping[str, float] = {}) -> Body: ...
 
-    def floor_m2(self, profile: RobotProfile) -> float:
-        if isinstance(self.place, Room):
-            return int(self.place.floor.sum()) * self.place.cell_m**2
-        from sim.maps.reach import Reach
+    @abstractmethod
+    def floor_m2(self, profile: RobotProfile) -> float: ...
 
-        return Reach(self.place, profile.radius_m, profile.swath_m).floor_m2
+    @abstractmethod
+    def backdrop(self, profile: RobotProfile) -> Backdrop | None:
+        """None if its walls are only a guess."""
+
+    @abstractmethod
+    def layout(self) -> tuple[Mask, Point]:
+        """What is not wall, and its origin."""
+
+    @property
+    def known_start(self) -> Pose | None:
+        return self.start
+
+    def with_unknown_seed(self) -> Self:
+        return self
 
     def has_walls_of(self, other: "Scene") -> bool:
-        ours, theirs = (place.floor if isinstance(place, Room) else place.free for place in (self.place, other.place))
-        return np.array_equal(ours, theirs) and self.place.origin_m == other.place.origin_m
+        (ours, our_origin), (theirs, their_origin) = self.layout(), other.layout()
+        return np.array_equal(ours, theirs) and our_origin == their_origin
+
+    def equip(self, profile: RobotProfile, blind: bool) -> RobotProfile:
+        """A simulated robot has a 3x3 dirt sensor just where there is dirt to sense."""
+        sensors = tuple(sensor for sensor in profile.senses if sensor != "dirt_grid")
+        return profile.model_copy(update={"senses": sensors + ("dirt_grid",) * (self.has_dirt and not blind)})
 
     def to_data(self) -> dict[str, Any]:
-        kind = "room" if isinstance(self.place, Room) else "plan"
-        return {kind: self.place.to_data(), "seed": self.seed, "drift": self.drift, "start": self.start}
-
-    @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Scene":
-        place = Room.from_data(data["room"]) if "room" in data else FloorPlan.from_data(data["plan"])
-        return cls(place, int(data["seed"]), float(data["drift"]), data["start"] and Pose(*data["start"]))
+        return {"seed": self.seed, "drift": self.drift, "start": self.start}

@@ -1,27 +1,13 @@
 """Spreads compiled work over threads."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache
-
-_alone = ContextVar("alone", default=False)
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def alone() -> Iterator[None]:
-    """Within it, jobs run on the calling thread only."""
-    token = _alone.set(True)
-    try:
-        yield
-    finally:
-        _alone.reset(token)
 
 
 @cache
@@ -32,7 +18,7 @@ def _pool(workers: int, process_id: int) -> ThreadPoolExecutor:
 
 def run_jobs(job: Callable[[int], object], count: int, threads: int | None) -> None:
     """Call `job(0)` to `job(count - 1)` in any order, on `threads` threads or one for each core."""
-    threads = 1 if _alone.get() else threads or usable_cores()
+    threads = threads or usable_cores()
     numbers = iter(range(count))
 
     def work() -> None:

@@ -9,10 +9,10 @@ import pytest
 
 from firmware_bridge.chassis import Chassis
 from firmware_bridge.link import Link
+from robot.maps.plan import FloorPlan
 from robot.motion import End, Motion, Outcome, Pose, Reading
 from robot.profile import RobotProfile
-from sim.maps.plan import FloorPlan
-from sim.scene import Scene
+from sim.floor.scene import FloorScene
 
 WALL_AHEAD_M = 0.75
 
@@ -21,7 +21,7 @@ def box_scene():
     """An empty room with no drift. The robot starts at the origin, facing a wall WALL_AHEAD_M from its centre."""
     free = np.pad(np.ones((40, 35), bool), 1)
     plan = FloorPlan("box", free, np.zeros_like(free), 0.05, (-1.05, -1.05))
-    return Scene(plan, drift=0.0, start=Pose())
+    return FloorScene(plan, drift=0.0, start=Pose())
 
 
 @dataclass
@@ -60,7 +60,7 @@ class ChassisSuite:
         info = rig.chassis.connect()
         rig.readings = []
         assert rig.poll_for(0.5) == []
-        assert "bumpers" in info.senses
+        assert "bumpers" in info.sensors
         assert rig.readings
         assert not rig.is_moving()
         assert rig.true_place_m() == pytest.approx((0, 0), abs=0.002)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from robot.maps.plan import FloorPlan
 from robot.policy import Policy
-from sim.maps.plan import FloorPlan
 
 
 def room(width_m, depth_m, pixel_m=0.05, boxes=(), cliffs=()):

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from firmware_bridge.emulators.building import build_emulator
 from firmware_bridge.emulators.virtual import VirtualLink
+from firmware_bridge.kinds import find_kind, find_profile
 from firmware_bridge.roomba.driver import open_roomba
 from firmware_bridge.roomba.waking import listen
 from robot.motion import Pose
-from robot.profile import read_profile
 from tests.chassis_suite import Rig, box_scene
 
-ROOMBA = read_profile("roomba")
+ROOMBA = find_profile("roomba")
 
 
 def roomba_rig(faults=None, scene=None):
     """The rig, and the emulator behind any faults of the link."""
-    device = build_emulator("roomba", scene or box_scene(), ROOMBA, faults or {}, realtime=True)
+    device = build_emulator(find_kind("roomba"), scene or box_scene(), ROOMBA, faults or {}, realtime=True)
     robot, link = getattr(device, "device", device), VirtualLink(device)
     place, moving = (lambda: robot.body.pose[:2]), (lambda: robot.moving)
     return Rig(open_roomba(link), link, place, moving, lambda seconds: listen(link, seconds), has_watchdog=False), robot
@@ -25,7 +25,7 @@ def roomba_rig(faults=None, scene=None):
 def stairs_scene(heading_deg=0.0):
     """`box_scene`, with a drop from x = 0.5 m on."""
     scene = box_scene()
-    cliff = scene.place.free.copy()
+    cliff = scene.plan.free.copy()
     cliff[:, :31] = False
-    plan = replace(scene.place, free=scene.place.free & ~cliff, cliff=cliff)
-    return scene._replace(place=plan, start=Pose(0, 0, math.radians(heading_deg)))
+    plan = replace(scene.plan, free=scene.plan.free & ~cliff, cliff=cliff)
+    return replace(scene, plan=plan, start=Pose(0, 0, math.radians(heading_deg)))

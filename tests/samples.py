@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
-from robot.grid.language import EXACTLY_CLEAN, FULL_DIRT, MOVE_NAMES, SENSE_NAMES
+from robot.grid.cells import EXACTLY_CLEAN, FULL_DIRT, MOVE_NAMES, SENSE_NAMES
 from robot.policy import Policy
 from robot.tree import Branch
 

@@ -6,12 +6,9 @@ import sys
 
 import typer
 
-from evosweep.cli import bridge, demo, logs, policies, train, watch
-from evosweep.cli.calibrate import calibrate
-from evosweep.cli.common import report_error
-from evosweep.cli.firmware import firmware
+from evosweep.cli import bridge, demo, exports, logs, policies, train
 from evosweep.cli.map import show_map
-from evosweep.cli.schemas import schemas
+from evosweep.cli.printing import report_error
 from robot.errors import EvosweepError
 
 OPTIONAL_LIBRARIES = ("matplotlib", "numba", "pygame", "scipy")
@@ -31,16 +28,16 @@ for command in (
     train.history,
     policies.evaluate,
     policies.show,
-    watch.watch,
+    policies.watch,
     bridge.ports,
     bridge.check,
-    calibrate,
+    bridge.calibrate,
     bridge.run,
     bridge.emulate,
-    firmware,
+    exports.firmware,
     logs.replay,
     logs.validate,
-    schemas,
+    exports.schemas,
 ):
     app.command()(command)
 app.command("map")(show_map)

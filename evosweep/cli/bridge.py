@@ -1,57 +1,49 @@
-"""The commands that talk to a chassis, or are one: `ports`, `check`, `run` and `emulate`."""
+"""The commands that talk to a chassis, or are one: `ports`, `check`, `calibrate`, `run` and `emulate`."""
 
 import math
 import sys
-from contextlib import ExitStack, nullcontext
-from typing import TYPE_CHECKING, Annotated
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
-from evosweep.cli import common as flag
-from evosweep.cli.common import bar, given, live_status, report, tell
+import evosweep
+from evosweep.cli.flags import ROOM, Json, PolicyArgument, flag, switch, takes
+from evosweep.cli.printing import bar, live_status, report, tell
 from robot.clock import clock_text
+from robot.signals import StopRequest
 
 if TYPE_CHECKING:
+    from evosweep.checking import SensorCheck
     from evosweep.running import RunResult, RunStart
-    from evosweep.sensing import SensorCheck
 
 
-def ports(as_json: flag.Json = False) -> None:
+def ports(as_json: Json = False) -> None:
     """List this computer's serial ports."""
-    from firmware_bridge.ports import list_ports
-
-    found = list_ports()
+    found = evosweep.list_ports()
     lines = [f"{port.port}  {port.description}  {port.hardware_id}" for port in found]
     none = "No serial ports found. Plug the chassis in, or try `evosweep emulate`."
     report(as_json, {"ports": found}, "\n".join(lines) or none)
 
 
-def check(
-    port: flag.Port = None,
-    chassis: flag.Chassis = None,
-    baud: flag.Baud = None,
-    emulated: flag.Emulated = None,
-    seconds: Annotated[
+@takes(
+    "port chassis baud emulated seconds",
+    seconds=Annotated[
         float | None, Option(metavar="X", min=0.1, help="[default: until Ctrl-C on a terminal, and otherwise 1]")
-    ] = None,
-    as_json: flag.Json = False,
-) -> None:
+    ],
+)
+def check(as_json: Json = False, **flags: Any) -> None:
     """Show a chassis's live sensors, without moving it."""
-    flags = given(locals(), "seconds")
-    from evosweep.sensing import check_until_stopped
-    from evosweep.settings import RunSettings
-    from firmware_bridge.signals import StopRequest
-
-    watching = sys.stdout.isatty() and not (as_json or emulated)
-    with ExitStack() as stack:
+    watching = sys.stdout.isatty() and not (as_json or "emulated" in flags)
+    with ExitStack() as status:
 
         def on_start(sensors: "SensorCheck") -> None:
             if watching:
                 tell("Press the bumpers to see them change. Ctrl-C ends the check.")
-                stack.enter_context(live_status(lambda: _describe_reading(sensors)))
+                status.enter_context(live_status(lambda: _describe_reading(sensors)))
 
-        settings = RunSettings.parse(flags, "settings")
-        result = check_until_stopped(settings, seconds or (math.inf if watching else 1.0), StopRequest(), on_start)
+        flags.setdefault("seconds", math.inf if watching else 1.0)
+        result = evosweep.check(on_start=on_start, stop=StopRequest(), **flags)
     lines = [
         f"{result.name} senses: {', '.join(result.senses)}.",
         _describe_reading(result),
@@ -73,58 +65,31 @@ def _describe_reading(sensors: "SensorCheck") -> str:
     return " | ".join(parts)
 
 
-def run(
-    policy: flag.PolicyArgument,
-    port: flag.Port = None,
-    emulated: flag.Emulated = None,
-    chassis: flag.Chassis = None,
-    baud: flag.Baud = None,
-    steps: flag.Steps = None,
-    minutes: flag.Minutes = None,
-    log: Annotated[str | None, Option(metavar="FILE.mcap", help="A new file. [default: run-DATE-TIME.mcap]")] = None,
-    dock: Annotated[bool | None, Option("--dock", help="Send a Roomba back to its dock at the end.")] = None,
-    watch: Annotated[bool, Option("--watch", help="Show the run live in a window.")] = False,
-    robot: flag.Robot = None,
-    blind: flag.Blind = None,
-    seed: flag.Seed = None,
-    world: flag.SceneWorld = None,
-    map: flag.Map = None,
-    drift: flag.Drift = None,
-    width: flag.Width = None,
-    height: flag.Height = None,
-    dirt: flag.Dirt = None,
-    furniture: flag.Furniture = None,
-    walls: flag.Walls = None,
-    fault: flag.Fault = None,
-    truth: flag.TruthOut = None,
-    as_json: flag.Json = False,
-) -> None:
+@takes(
+    f"port emulated chassis baud steps minutes log dock watch robot blind seed world map drift {ROOM} fault truth",
+    log=flag(str, "FILE.mcap", "A new file. [default: run-DATE-TIME.mcap]"),
+    dock=switch("--dock", "Send a Roomba back to its dock at the end."),
+    watch=switch("--watch", "Show the run live in a window."),
+)
+def run(policy: PolicyArgument, as_json: Json = False, **flags: Any) -> None:
     """Run a policy on a chassis, and log it. But for --map, the flags from --world on describe the emulator."""
-    flags = given(locals(), "policy", "watch")
-    from evosweep.running import read_request, run_until_stopped
-    from evosweep.studio.live import LiveWindow
-    from firmware_bridge.signals import StopRequest
 
-    loaded, settings = read_request(policy, flags)
-    stop = StopRequest()
-    with LiveWindow(stop) if watch else nullcontext() as window:
-        with ExitStack() as stack:
+    def on_start(start: "RunStart") -> None:
+        header = start.header
+        mode = (", blind" if header.blind else ", with the dirt sensor") * header.policy.language.by_cells
+        tell(f"Running {policy} on {header.port}{mode}. Robot profile from {start.profile_source}. Ctrl-C stops it.")
+        status.enter_context(live_status(lambda: _run_status(start)))
 
-            def on_start(start: "RunStart") -> None:
-                if window:
-                    window.begin(start)
-                header = start.header
-                mode = (", blind" if header.blind else ", with the dirt sensor") if loaded.world == "grid" else ""
-                profile = f"Robot profile from {start.profile_source}"
-                tell(f"Running {policy} on {header.port}{mode}. {profile}. Ctrl-C stops it.")
-                stack.enter_context(live_status(lambda: _run_status(start)))
-
-            result = run_until_stopped(loaded, settings, stop, on_start)
+    def on_end(result: "RunResult") -> None:
+        status.close()
         if result.message:
             tell(f"error: {result.message}")
         if not result.stop_confirmed:
             tell("The chassis did not confirm the stop. Check that it is standing still.")
-        report(as_json, result, _describe_run(result, map if port else None))
+        report(as_json, result, _describe_run(result, flags.get("map") if "port" in flags else None))
+
+    with ExitStack() as status:
+        result = evosweep.run(policy, on_start=on_start, on_end=on_end, stop=StopRequest(), **flags)
     raise Exit(int(result.cut_short))
 
 
@@ -147,42 +112,46 @@ def _describe_run(result: "RunResult", map_file: str | None) -> str:
     )
 
 
-def emulate(
-    chassis: flag.Chassis = None,
-    world: Annotated[
-        str | None, Option(metavar="NAME", help="grid or floor. [default: grid, unless there is a map or a Roomba]")
-    ] = None,
-    map: flag.Map = None,
-    seed: flag.Seed = None,
-    robot: flag.Robot = None,
-    drift: flag.Drift = None,
-    blind: Annotated[bool | None, Option("--blind", help="Grid: a chassis with no dirt sensor.")] = None,
-    width: flag.Width = None,
-    height: flag.Height = None,
-    dirt: flag.Dirt = None,
-    furniture: flag.Furniture = None,
-    walls: flag.Walls = None,
-    fault: flag.Fault = None,
-    truth: flag.TruthOut = None,
-    realtime: Annotated[
-        bool, Option("--realtime", help="Take as long as a robot would. A Roomba always does.")
-    ] = False,
-    tcp: Annotated[bool, Option("--tcp", help="Serve on loopback TCP, not on a pseudo-terminal.")] = False,
-    tcp_port: Annotated[int | None, Option(metavar="N", help="Serve on this TCP port. [default: any free one]")] = None,
-    as_json: flag.Json = False,
-) -> None:
+@takes(
+    f"chassis world map seed robot drift blind {ROOM} fault truth realtime tcp tcp_port",
+    world=flag(str, "NAME", "grid or floor. [default: grid, unless there is a map or a Roomba]"),
+    blind=switch("--blind", "Grid: a chassis with no dirt sensor."),
+    realtime=switch("--realtime", "Take as long as a robot would. A Roomba always does."),
+    tcp=switch("--tcp", "Serve on loopback TCP, not on a pseudo-terminal."),
+    tcp_port=flag(int, "N", "Serve on this TCP port. [default: any free one]"),
+)
+def emulate(as_json: Json = False, **flags: Any) -> None:
     """Be a chassis on a port, until Ctrl-C. The first line printed is the port."""
-    flags = given(locals(), "realtime", "tcp", "tcp_port")
-    from evosweep.emulation import Emulator
-    from evosweep.settings import EmulateSettings
-    from firmware_bridge.signals import StopRequest
-
-    emulator = Emulator(EmulateSettings.parse(flags, "settings"), realtime)
-    endpoint = emulator.listen(0 if tcp and tcp_port is None else tcp_port)
-    with StopRequest() as stop, emulator.writing_truth():
+    with evosweep.emulate(keep_path=False, **flags) as emulator, StopRequest() as stop:
         report(as_json, {"port": emulator.port}, emulator.port)
-        kind = f" --chassis {chassis}" if chassis else ""
+        kind = f" --chassis {flags['chassis']}" if "chassis" in flags else ""
         tell(f"In another terminal: evosweep run POLICY --port {emulator.port}{kind}")
-        emulator.serve(endpoint, lambda: not stop.reason, keep_path=False)
-        if not stop.reason:
-            tell("The emulator was unplugged.")
+        while not (stop.reason or emulator.done.wait(0.05)):
+            pass
+    if not stop.reason:
+        tell("The emulator was unplugged.")
+
+
+@takes(
+    "chassis baud robot out", out=flag(str, "FILE.yaml", "The profile to write. [default: the one that `run` picks up]")
+)
+def calibrate(
+    port: Annotated[str, Option(metavar="NAME", help="A serial device, such as /dev/ttyUSB0 or COM3, or a URL.")],
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Measure how far a robot truly drives and turns, and save its profile."""
+    result = evosweep.calibrate(port=port, ask=_ask, **flags)
+    use = f"Use it with --robot {result.file}" if "out" in flags else "`evosweep run` now uses it"
+    report(
+        as_json,
+        result,
+        f"It drives {result.distance_scale:.3f} and turns {result.turn_scale:.3f} times as far as it counts.\n"
+        f"Saved {result.file}. {use}.",
+    )
+
+
+def _ask(question: str) -> str:
+    """On standard error, which leaves standard output to the result."""
+    print(question, end="" if sys.stdin.isatty() else "\n", file=sys.stderr, flush=True)
+    return input()

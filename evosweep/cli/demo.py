@@ -11,9 +11,9 @@ from typing import IO, Annotated
 
 from typer import Exit, Option
 
-from evosweep.cli import common as flag
-from evosweep.cli.common import report, tell
+from evosweep.cli.flags import Json
 from evosweep.cli.logs import describe_validation
+from evosweep.cli.printing import report, tell
 from robot.errors import ChassisError, StorageError
 
 SEED = 1
@@ -35,7 +35,7 @@ def _beside(*arguments: object) -> Iterator[IO[str]]:
 
 def demo(
     out: Annotated[str, Option(metavar="DIR", help="The folder for what it makes.")] = "evosweep-demo",
-    as_json: flag.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Do the whole job once: train, export, drive an emulator over a serial port, log, validate and draw."""
     folder = Path(out)

@@ -1,47 +1,34 @@
 """The commands `replay` and `validate`."""
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-from typer import Exit, Option
+from typer import Exit
 
-from evosweep.cli import common as flag
-from evosweep.cli.common import given, report, tell
-from evosweep.cli.watch import Frames, Save, Size
+import evosweep
+from evosweep.cli.flags import ROOM, Json, LogArgument, flag, takes
+from evosweep.cli.printing import report, tell
 from robot.clock import clock_text
 
 if TYPE_CHECKING:
-    from evosweep.replaying import Summary
-    from evosweep.validating import Validation
+    from firmware_bridge.logs.summary import Summary
+    from firmware_bridge.validation.verdict import Validation
 
-MapRunOn = Annotated[str | None, Option("--map", metavar="FILE", help="The map that it ran on.")]
-TruthIn = Annotated[str | None, Option(metavar="PATH.csv", help="The true path, from an emulator or a camera.")]
-EmulatorSeed = Annotated[int | None, Option(metavar="N", help="The seed that `emulate` was given.")]
+WHERE = {
+    "map": flag(str, "FILE", "The map that it ran on."),
+    "truth": flag(str, "PATH.csv", "The true path, from an emulator or a camera."),
+    "seed": flag(int, "N", "The seed that `emulate` was given."),
+}
 
 
-def replay(
-    log: flag.LogArgument,
-    csv: Annotated[str | None, Option(metavar="FILE", help="Write a row for each motion.")] = None,
-    save: Save = None,
-    size: Size = None,
-    frames: Frames = None,
-    map: MapRunOn = None,
-    truth: TruthIn = None,
-    seed: EmulatorSeed = None,
-    world: flag.SceneWorld = None,
-    width: flag.Width = None,
-    height: flag.Height = None,
-    dirt: flag.Dirt = None,
-    furniture: flag.Furniture = None,
-    walls: flag.Walls = None,
-    as_json: flag.Json = False,
-) -> None:
+@takes(
+    f"csv save size frames map truth seed world {ROOM}", csv=flag(str, "FILE", "Write a row for each motion."), **WHERE
+)
+def replay(log: LogArgument, as_json: Json = False, **flags: Any) -> None:
     """Summarise a log, and play it in a window or export it. The flags from --map on say where it ran."""
-    flags = given(locals(), "log", "csv")
-    from evosweep import replaying
-
-    plays = not (save or csv or as_json)
-    summary = replaying.replay(log) if plays else replaying.replay(log, csv=csv, **flags)
+    save = flags.get("save")
+    plays = not (save or "csv" in flags or as_json)
+    summary = evosweep.replay(log) if plays else evosweep.replay(log, **flags)
     report(as_json, summary, _describe_summary(summary))
     if save:
         tell(f"Saved {save}")
@@ -49,7 +36,7 @@ def replay(
         from sim.drawing.window import NoDisplayError
 
         try:
-            replaying.replay(log, watch=True, **flags)
+            evosweep.replay(log, watch=True, **flags)
         except NoDisplayError as error:
             if flags:
                 tell(f"--{' and --'.join(flags)} went unused: {error}")
@@ -74,32 +61,18 @@ def _describe_summary(summary: "Summary") -> str:
     return "\n".join(f"{name:8} {text}" for name, text in rows.items() if text)
 
 
-def validate(
-    log: flag.LogArgument,
-    policy: Annotated[str | None, Option(metavar="POLICY", help="[default: the policy inside the log]")] = None,
-    map: MapRunOn = None,
-    truth: TruthIn = None,
-    report_file: Annotated[
-        str | None, Option("--report", metavar="FILE.html", help="Write a page with pictures.")
-    ] = None,
-    drift: flag.Drift = None,
-    world: flag.SceneWorld = None,
-    seed: EmulatorSeed = None,
-    width: flag.Width = None,
-    height: flag.Height = None,
-    dirt: flag.Dirt = None,
-    furniture: flag.Furniture = None,
-    walls: flag.Walls = None,
-    as_json: flag.Json = False,
-) -> None:
+@takes(
+    f"policy map truth report drift world seed {ROOM}",
+    policy=flag(str, "POLICY", "[default: the policy inside the log]"),
+    report=flag(str, "FILE.html", "Write a page with pictures."),
+    **WHERE,
+)
+def validate(log: LogArgument, as_json: Json = False, **flags: Any) -> None:
     """Check a log against its policy and the simulator. The flags from --world on rebuild an emulator's room."""
-    flags = given(locals(), "log", "report_file")
-    from evosweep import validating
-
-    result = validating.validate(log, report=report_file, **flags)
+    result = evosweep.validate(log, **flags)
     report(as_json, result, describe_validation(result))
-    if report_file:
-        tell(f"Saved {report_file}")
+    if "report" in flags:
+        tell(f"Saved {flags['report']}")
     raise Exit(int(result.verdict == "fail"))
 
 

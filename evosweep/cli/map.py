@@ -1,13 +1,16 @@
 """The `map` command."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from evosweep.cli.common import Json, Robot, report, tell
+import evosweep
+from evosweep.cli.flags import Json, takes
+from evosweep.cli.printing import report, tell
 from robot.clock import clock_text
 
 
+@takes("robot")
 def show_map(
     file: Annotated[
         str,
@@ -21,13 +24,11 @@ def show_map(
     save: Annotated[
         str | None, Option(metavar="FILE", help="Write a picture (.png, .svg, .pdf) or a map to edit (.txt, .yaml).")
     ] = None,
-    robot: Robot = None,
     as_json: Json = False,
+    **flags: Any,
 ) -> None:
     """Show what the robot can reach on a map, or draw a rough map from a log."""
-    from evosweep.mapping import survey_map
-
-    survey = survey_map(file, robot)
+    survey = evosweep.survey_map(file, **flags)
     if save:
         survey.save(save)
         tell(f"Saved {save}")

@@ -1,36 +1,25 @@
-"""The commands `evaluate` and `show`."""
+"""The commands `evaluate`, `show` and `watch`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from evosweep.cli import common as flag
-from evosweep.cli.common import detail_lines, given, report, tell
+import evosweep
+from evosweep.cli.flags import MAPS, ROOM, Json, PolicyArgument, flag, takes
+from evosweep.cli.printing import detail_lines, report, tell
+from robot.clock import clock_text
 
 
-def evaluate(
-    policy: flag.PolicyArgument,
-    episodes: Annotated[int | None, Option(metavar="N", help="On each map, or in all without maps.")] = None,
-    map: flag.Maps = None,
-    seed: flag.Seed = None,
-    robot: flag.Robot = None,
-    drift: flag.Drift = None,
-    blind: flag.Blind = None,
-    width: flag.Width = None,
-    height: flag.Height = None,
-    dirt: flag.Dirt = None,
-    furniture: flag.Furniture = None,
-    walls: flag.Walls = None,
-    steps: Annotated[int | None, Option(metavar="N", help="Grid: of an episode. [default: the policy's]")] = None,
-    paths: Annotated[str | None, Option(metavar="DIR", help="Write a path file for each episode.")] = None,
-    threads: flag.Threads = None,
-    as_json: flag.Json = False,
-) -> None:
+@takes(
+    f"episodes map seed robot drift blind {ROOM} steps paths threads",
+    episodes=flag(int, "N", "On each map, or in all without maps."),
+    map=MAPS,
+    steps=flag(int, "N", "Grid: of an episode. [default: the policy's]"),
+    paths=flag(str, "DIR", "Write a path file for each episode."),
+)
+def evaluate(policy: PolicyArgument, as_json: Json = False, **flags: Any) -> None:
     """Measure a policy's mean coverage in the simulator."""
-    flags = given(locals(), "policy")
-    from evosweep import evaluation
-
-    result = evaluation.evaluate(policy, **flags)
+    result = evosweep.evaluate(policy, **flags)
     interval = f" (95% confidence: {result.interval[0]:.4f} to {result.interval[1]:.4f})" if result.interval else ""
     lines = [
         f"Coverage {result.coverage:.4f}{interval} over {result.episodes:,} episodes.",
@@ -41,21 +30,18 @@ def evaluate(
 
 
 def show(
-    policy: flag.PolicyArgument,
+    policy: PolicyArgument,
     save: Annotated[str | None, Option(metavar="FILE", help="Also draw it, to a .png or .gif file.")] = None,
-    as_json: flag.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Print a policy as readable rules."""
-    from robot.grid.language import EXACTLY_CLEAN
-    from robot.policy import load_policy
+    from robot.grid.cells import EXACTLY_CLEAN
 
-    loaded = load_policy(policy)
+    loaded = evosweep.load_policy(policy)
     if save:
-        from evosweep.studio.watching import save_policy_picture
-
-        save_policy_picture(loaded, policy, save)
+        evosweep.draw_policy(policy, save)
         tell(f"Saved {save}")
-    title = f"# {'blind ' * loaded.blind}{loaded.world} policy, {loaded.nodes} {'moves' if loaded.tape else 'nodes'}"
+    title = f"# {'blind ' * loaded.blind}{loaded.world} policy, {loaded.size_text}"
     if isinstance(score := loaded.made.get("score"), float):
         checked = "checksum" in loaded.made
         title += f", scored {score:.4f}" if checked else f", trained to {score:.4f} (before any edit by hand)"
@@ -65,3 +51,14 @@ def show(
         title += f'\n# In the file, "is 0" is the threshold {EXACTLY_CLEAN:g}. With 0, the test would never be true.'
     figures = {"world": loaded.world, "nodes": loaded.nodes, "rules": loaded.rules(), "made": loaded.made}
     report(as_json, figures, f"{title}\n{loaded.rules()}")
+
+
+@takes(f"save size frames map seed steps minutes world robot drift blind {ROOM}")
+def watch(policy: PolicyArgument, as_json: Json = False, **flags: Any) -> None:
+    """Play a policy in a fresh room, in a window or into a picture."""
+    result = evosweep.watch(policy, **flags)
+    took = f"{result.steps:,} steps and {clock_text(result.duration_s)} of the robot's time"
+    away_m = result.goal_distance_m
+    does = f"cleans {result.coverage:.1%}" if away_m is None else f"comes to {away_m:.2f} m from the target"
+    text = f"With seed {result.seed} it {does} in {took}."
+    report(as_json, result, f"{text} Saved {result.saved}" if result.saved else text)

@@ -1,81 +1,71 @@
 """The commands `train` and `history`."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from evosweep.cli import common as flag
-from evosweep.cli.common import bar, given, live_status, report, tell
+import evosweep
+from evosweep.cli.flags import MAPS, ROOM, Json, flag, switch, takes
+from evosweep.cli.printing import bar, detail_lines, live_status, report, tell
 from robot.clock import clock_text
 from robot.errors import InputError
+from robot.signals import StopRequest
 
 if TYPE_CHECKING:
-    from evosweep.training import Trainer, TrainResult
+    from evosweep.training import Trainer
+    from robot.evolution import TrainResult
+
+DEFAULT_OUT = "policy.json"
 
 
+@takes(
+    f"world algorithm out seed population rooms generations minutes map robot drift blind {ROOM} steps start goal set "
+    "threads scheduler checkpoint resume history watch save",
+    world=flag(str, "NAME", "grid, floor or target. [default: grid]"),
+    algorithm=flag(str, "NAME", "default or classic."),
+    out=flag(str, "FILE", f"The policy file to write. [default: {DEFAULT_OUT}]"),
+    population=flag(int, "N", "Trees or tapes in each generation."),
+    rooms=flag(int, "N", "Episodes for each tree in each generation."),
+    generations=flag(int, "N", "Stop after this many generations."),
+    minutes=flag(float, "X", "Stop after this much training."),
+    map=MAPS,
+    steps=flag(int, "N", "Grid: of an episode. [default: one for each cell]"),
+    start=flag(str, "X,Y", "Target: where the crowd starts."),
+    goal=flag(str, "X,Y", "Target: where it should arrive."),
+    set=flag(list[str], "NAME=VALUE", "Any other setting, such as classic.mutation=0.02."),
+    scheduler=flag(str, "ADDRESS", "Score on this Dask cluster."),
+    checkpoint=flag(str, "DIR", "[default: beside the policy file]"),
+    resume=switch("--resume", "Go on from the checkpoint."),
+    history=flag(str, "FILE.csv", "Write the scores of each generation."),
+    watch=switch("--watch", "Show the training in a window, at a pace to teach by."),
+    save=flag(str, "FILE", "Draw that view to a .png or .gif file instead."),
+)
 def train(
     settings_file: Annotated[
         str | None, Argument(metavar="[SETTINGS.yaml]", help="Flags override its settings.")
     ] = None,
-    world: Annotated[str | None, Option(metavar="NAME", help="grid, floor or target. [default: grid]")] = None,
-    algorithm: Annotated[str | None, Option(metavar="NAME", help="default or classic.")] = None,
-    out: Annotated[str | None, Option(metavar="FILE", help="The policy file to write. [default: policy.json]")] = None,
-    seed: flag.Seed = None,
-    population: Annotated[int | None, Option(metavar="N", help="Trees or tapes in each generation.")] = None,
-    rooms: Annotated[int | None, Option(metavar="N", help="Episodes for each tree in each generation.")] = None,
-    generations: Annotated[int | None, Option(metavar="N", help="Stop after this many generations.")] = None,
-    minutes: Annotated[float | None, Option(metavar="X", help="Stop after this much training.")] = None,
-    map: flag.Maps = None,
-    robot: flag.Robot = None,
-    drift: flag.Drift = None,
-    blind: flag.Blind = None,
-    width: flag.Width = None,
-    height: flag.Height = None,
-    dirt: flag.Dirt = None,
-    furniture: flag.Furniture = None,
-    walls: flag.Walls = None,
-    steps: Annotated[int | None, Option(metavar="N", help="Grid: of an episode. [default: one for each cell]")] = None,
-    start: Annotated[str | None, Option(metavar="X,Y", help="Target: where the crowd starts.")] = None,
-    goal: Annotated[str | None, Option(metavar="X,Y", help="Target: where it should arrive.")] = None,
-    others: Annotated[
-        list[str] | None,
-        Option("--set", metavar="NAME=VALUE", help="Any other setting, such as classic.mutation=0.02."),
-    ] = None,
-    threads: flag.Threads = None,
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Score on this Dask cluster.")] = None,
-    checkpoint: Annotated[str | None, Option(metavar="DIR", help="[default: beside the policy file]")] = None,
-    resume: Annotated[bool | None, Option("--resume", help="Go on from the checkpoint.")] = None,
-    history: Annotated[str | None, Option(metavar="FILE.csv", help="Write the scores of each generation.")] = None,
-    watch: Annotated[bool, Option("--watch", help="Show the training in a window, at a pace to teach by.")] = False,
-    save: Annotated[str | None, Option(metavar="FILE", help="Draw that view to a .png or .gif file instead.")] = None,
-    as_json: flag.Json = False,
+    as_json: Json = False,
+    **flags: Any,
 ) -> None:
     """Evolve a policy and save it."""
-    flags = given(locals(), "settings_file", "start", "goal", "others", "watch", "save")
-    from evosweep.settings import merged
-    from evosweep.training import Trainer, train_settings
-    from evosweep.unused_settings import beside_picture, mention
-    from evosweep.worlds.training import Operators
-    from firmware_bridge.signals import StopRequest
+    from evosweep.settings import TrainSettings, merged
+    from robot.records import plain_name
 
-    mention({"watch": watch}, beside_picture(save))
-    if start or goal:
-        flags["target"] = {"start": start, "goal": goal}
-    for assignment in others or ():
+    watch, save, begun = flags.pop("watch", False), flags.pop("save", None), list["Trainer"]()
+    ends = [f"target.{name}={flags.pop(name)}" for name in ("start", "goal") if name in flags]
+    for assignment in [*ends, *flags.pop("set", ())]:
         flags = merged(flags, _nested(assignment))
-    settings = train_settings(settings_file, flags, save, default_out="policy.json")
-    trainer: Trainer | None = None
-    if watch or save:
-        from evosweep.studio.training import watch_training
-
-        result = watch_training(settings, Operators(), StopRequest(), save)
-    else:
-        with live_status(lambda: _status(trainer)), Trainer(settings) as trainer:
-            result = trainer.run(StopRequest())
+    if not set(map(plain_name, flags)) <= TrainSettings.model_fields.keys():
+        TrainSettings.from_arguments(flags)  # which refuses it, or --set could reach the call's other arguments
+    with nullcontext() if watch or save else live_status(lambda: _status(*begun)):
+        hooks: dict[str, Any] = {"on_start": begun.append, "stop": StopRequest(), "default_out": DEFAULT_OUT}
+        result = evosweep.train(settings_file, watch=watch, save=save, **hooks, **flags)
+    out = begun[0].settings.out
     if result.interrupted:
         tell("Stopped early. The best policy so far is saved; add --resume to go on.")
     figures = {name: value for name, value in vars(result).items() if name not in ("policy", "history", "details")}
-    report(as_json, figures | result.details | {"out": settings.out}, _describe(result, settings.out))
+    report(as_json, figures | result.details | {"out": out}, _describe(result, out, begun[0].task.scored_where))
     if save:
         tell(f"Saved {save}")
     raise Exit(int(result.interrupted))
@@ -91,23 +81,21 @@ def _nested(assignment: str) -> dict[str, Any]:
     return dict(value)
 
 
-def _status(trainer: "Trainer | None") -> str:
-    if trainer is None or not trainer.evolution.history:
+def _status(trainer: "Trainer | None" = None) -> str:
+    if trainer is None or not trainer.history:
         return "Getting ready (the first time, this compiles the simulator)"
-    latest, done = trainer.evolution.history[-1], min(1.0, trainer.share_done)
+    latest, done = trainer.history[-1], min(1.0, trainer.share_done)
     left = clock_text(trainer.train_s * (1 - done) / done)
     best = f"best {latest.best_score:.4f}  size {latest.best_nodes}"
     return f"{bar(done)} generation {latest.generation}  {best}  {left} left"
 
 
-def _describe(result: "TrainResult", out: str | None) -> str:
-    size = f"{result.nodes} {'moves' if result.policy.tape else 'nodes'}"
-    where = "" if result.policy.tape else " on unseen episodes"
+def _describe(result: "TrainResult", out: str | None, where: str) -> str:
     return "\n".join(
         [
             f"Trained {result.generations} generations in {result.train_s:.2f} s.",
-            f"The champion has {size} and scores {result.score:.4f}{where}.",
-            *flag.detail_lines(result.details),
+            f"The champion has {result.policy.size_text} and scores {result.score:.4f}{where}.",
+            *detail_lines(result.details),
             f"Saved {out}. Next: evosweep watch {out}",
         ]
     )
@@ -117,21 +105,12 @@ def history(
     runs: Annotated[list[str], Argument(metavar="RUN...", help="Checkpoint folders, or the policy files beside them.")],
     csv: Annotated[str | None, Option(metavar="FILE", help="Write every generation of every run.")] = None,
     save: Annotated[str | None, Option(metavar="FILE", help="Plot the runs together: .png, .svg or .pdf.")] = None,
-    as_json: flag.Json = False,
+    as_json: Json = False,
 ) -> None:
     """Export, plot and compare training runs."""
-    from evosweep.history import PLOT_SUFFIXES, plot_histories, read_history, write_histories
-    from robot.file_kinds import Kind
-    from robot.outputs import check_outputs, check_suffix
+    from evosweep.history import export_histories
 
-    check_suffix(save, Kind.PICTURE, PLOT_SUFFIXES)
-    check_outputs([(csv, Kind.TABLE), (save, Kind.PICTURE)], runs)
-    histories = {run: read_history(run) for run in runs}
-    if csv:
-        write_histories(csv, histories)
-    if save:
-        plot_histories(save, histories)
-    latest = {run: rows[-1] for run, rows in histories.items()}
+    latest = {run: rows[-1] for run, rows in export_histories(runs, csv, save).items()}
     lines = (
         f"{run}: {row.generation} generations, best {row.best_score:.4f}, mean {row.mean_score:.4f}"
         for run, row in latest.items()

@@ -5,11 +5,11 @@ import itertools
 import math
 from collections.abc import Callable
 from random import Random
-from typing import Protocol
 
+from firmware_bridge.chassis import Fault
 from firmware_bridge.link import Device
 from robot.errors import ChassisError
-from sim.body import PathPoint
+from robot.motion import PathPoint
 
 LONGEST_DELAY_S = 0.1
 BOOT_S = 0.2  # after a restart in mid-run
@@ -18,24 +18,18 @@ RUN_ON_S = 1.0  # how long an unplugged chassis is left to itself
 BOOT_TEXT = b"\x00\xfe\xc0\x80bootloader 2.1\r\nreset cause: power-on\r\n\xdbstarting\r\n"
 
 LINK_FAULTS = {
-    "corrupt": "the chance that a byte is changed",
-    "drop": "the chance that a byte is lost",
-    "noise": "the chance that a stray byte follows a byte",
-    "duplicate": "the chance that a frame arrives twice",
-    "delay": f"the chance that a frame is up to {LONGEST_DELAY_S:g} s late",
-    "boot-text": "1 for text whenever the chassis starts",
-    "restart-on-open": "the seconds for which the chassis is deaf once the port opens",
-    "restart": "the seconds of driving after which the chassis restarts",
-    "unplug": "the seconds of driving after which the port is lost",
+    "corrupt": Fault("the chance that a byte is changed"),
+    "drop": Fault("the chance that a byte is lost"),
+    "noise": Fault("the chance that a stray byte follows a byte"),
+    "duplicate": Fault("the chance that a frame arrives twice"),
+    "delay": Fault(f"the chance that a frame is up to {LONGEST_DELAY_S:g} s late"),
+    "boot-text": Fault("1 for text whenever the chassis starts"),
+    "restart-on-open": Fault("the seconds for which the chassis is deaf once the port opens", 3),
+    "restart": Fault("the seconds of driving after which the chassis restarts", math.inf),
+    "unplug": Fault("the seconds of driving after which the port is lost", math.inf),
 }
-MOST_SECONDS = {"restart-on-open": 3.0, "restart": math.inf, "unplug": math.inf}  # the others go up to 1
 
 SplitFrames = Callable[[bytes], list[bytes]]
-
-
-class Restartable(Device, Protocol):
-    def restart(self, now_s: float) -> None:
-        """Lose power for an instant."""
 
 
 class _ByteFault:
@@ -99,12 +93,10 @@ class Wire:
                 heapq.heappush(self._in_flight, (due_s, next(self._order), frame))
 
 
-class FaultyLink:
-    """A Device: `device` as a host sees it through the LINK_FAULTS among `faults`. A rate of 0 is no fault."""
+class FaultyLink(Device):
+    """`device` as a host sees it through the LINK_FAULTS among `faults`. A rate of 0 is no fault."""
 
-    def __init__(
-        self, device: Restartable, faults: dict[str, float], seed: int, split: SplitFrames | None = None
-    ) -> None:
+    def __init__(self, device: Device, faults: dict[str, float], seed: int, split: SplitFrames | None = None) -> None:
         self.device = device
         self._inward, self._outward = (Wire(faults, Random(f"{seed} {way}"), split) for way in ("in", "out"))
         self._boot_text = BOOT_TEXT if faults.get("boot-text") else b""
@@ -127,8 +119,7 @@ class FaultyLink:
 
     def take_path(self) -> list[PathPoint]:
         self._note_path()
-        path, self._path = self._path, []
-        return path
+        return super().take_path()
 
     def next_event_s(self) -> float:
         if self._unplugged:
@@ -155,7 +146,7 @@ class FaultyLink:
             raise _unplugged_error()
         if self._driven_s >= self._restart_after_s:
             self._restart_after_s, sent = math.inf, b""
-            self._restart(now_s, BOOT_S)
+            self.restart(now_s)
         if received or sent:
             self._closed_at_s = now_s + CLOSED_AFTER_S
         return self._outward.carry(sent, now_s)
@@ -163,10 +154,10 @@ class FaultyLink:
     def _open(self, now_s: float) -> bytes:
         if not self._deaf_on_open_s:
             return self._boot_text
-        self._restart(now_s, self._deaf_on_open_s)
+        self.restart(now_s, self._deaf_on_open_s)
         return b""
 
-    def _restart(self, now_s: float, deaf_s: float) -> None:
+    def restart(self, now_s: float, deaf_s: float = BOOT_S) -> None:
         self.device.restart(now_s)
         self._boots_at_s = now_s + deaf_s
 

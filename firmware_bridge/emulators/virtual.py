@@ -4,7 +4,7 @@ from firmware_bridge.link import Device
 
 
 class VirtualLink:
-    name = "emulator"
+    name, is_virtual = "emulator", True
 
     def __init__(self, device: Device) -> None:
         self.device = device

@@ -4,7 +4,7 @@ import base64
 import math
 from typing import Any
 
-from firmware_bridge.swept import SweptMap
+from robot.maps.swept import SweptMap
 from robot.motion import Pose
 
 POSE_TOPIC = "/pose"

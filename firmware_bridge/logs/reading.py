@@ -2,21 +2,22 @@
 
 import json
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 from operator import ne
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from firmware_bridge.logs import records
 from firmware_bridge.logs.integrity import MAGIC, MAX_LOG_BYTES, DamageError, TooLargeError, messages
 from firmware_bridge.logs.records import RunEnd, RunHeader
-from firmware_bridge.swept import SweptMap, Track
 from robot.errors import InputError
 from robot.files import StrPath, read_bytes
 from robot.legs import Leg
+from robot.maps.swept import SweptMap
 from robot.motion import Reading
+from robot.track import Table, Track
 
 MOST_CHANGED_MAGIC_BYTES = 2  # with more, it is some other file and not a damaged log
 
@@ -35,12 +36,16 @@ class RunLog:
     legs: list[Leg] = field(default_factory=list)
     end: RunEnd | None = None  # None if the log was cut short
     damage: str | None = None  # if so, all else is from before the damage
-    truth: NDArray[np.float64] | None = None  # an emulator's true (time_s, x_m, y_m), in the map's frame
+    truth: Table | None = None  # an emulator's true (time_s, x_m, y_m), in the map's frame
     raw_readings: list[bytes] = field(default_factory=list, repr=False)
 
     @property
     def complete(self) -> bool:
         return self.end is not None and self.damage is None
+
+    @property
+    def started(self) -> str:
+        return datetime.fromtimestamp(self.header.started_ns // 10**9, UTC).isoformat()
 
     @property
     def steps(self) -> int:
@@ -82,13 +87,9 @@ class RunLog:
     def swept_m2_by_leg(self) -> list[float]:
         return self._sweeping[1]
 
-    def odometry_path(self, gap_m: float = 0.04) -> NDArray[np.float64]:
-        """Rows of (time_s, x_m, y_m) in the odometry frame."""
-        legs, shares, x_m, y_m = self.track.points(gap_m)
-        took_s = self.track.outcomes[:, 3] / 1000
-        driving_s = np.maximum(0, took_s - np.abs(self.track.outcomes[:, 0]) / 100 / self.header.profile.turn_deg_s)
-        times_s = took_s.cumsum()[legs] - (1 - shares) * driving_s[legs]
-        return np.vstack([np.zeros(3), np.column_stack([np.maximum.accumulate(times_s), x_m, y_m])])
+    def odometry_path(self, gap_m: float = 0.04) -> Table:
+        """Rows of (time_s, x_m, y_m) as the controller believed them, from a start at the origin."""
+        return self.track.path(self.header.profile.turn_deg_s, gap_m)
 
 
 def read_log(path: StrPath) -> RunLog:

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import field_serializer, field_validator
 
+from robot.legs import Journey, Limits
 from robot.policy import Policy
 from robot.profile import RobotProfile
 from robot.records import Record
@@ -42,6 +43,13 @@ class RunHeader(Record):
     @field_serializer("policy")
     def _write_policy(self, policy: Policy) -> dict[str, Any]:
         return policy.to_data()
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.max_steps, self.max_s)
+
+    def new_journey(self) -> Journey:
+        return Journey(self.policy.controller(self.profile, self.seed, self.blind), self.limits)
 
 
 class RunEnd(Record):

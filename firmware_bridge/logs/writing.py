@@ -17,12 +17,11 @@ from firmware_bridge.logs.channels import CHANNELS, LIBRARY, SCHEMAS, encode
 from firmware_bridge.logs.compacting import compact
 from firmware_bridge.logs.integrity import MAGIC
 from firmware_bridge.logs.records import END_TOPIC, LEG_TOPIC, READING_TOPIC, RUN_TOPIC, TRUTH_TOPIC, RunEnd, RunHeader
-from firmware_bridge.swept import SweptMap
-from robot.errors import StorageError
+from robot.errors import StorageError, note
 from robot.files import StrPath, replacing, storage_error
 from robot.legs import Leg
-from robot.motion import Reading
-from robot.notes import note
+from robot.maps.swept import SweptMap
+from robot.motion import PathPoint, Reading
 
 SYNC_EVERY_S = 1.0
 COVERAGE_EVERY_S = 60.0
@@ -100,7 +99,7 @@ class LogWriter:
         with self._storing():
             self._add(READING_TOPIC, reading._asdict(), reading.time_ms / 1000)
 
-    def add_leg(self, leg: Leg, true_path: list[tuple[float, float, float]]) -> None:
+    def add_leg(self, leg: Leg, true_path: list[PathPoint]) -> None:
         parts = {"pose": leg.pose._asdict(), "motion": leg.motion._asdict(), "outcome": leg.outcome._asdict()}
         with self._storing():
             self._add(LEG_TOPIC, leg._asdict() | parts, leg.time_s)

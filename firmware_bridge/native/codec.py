@@ -7,16 +7,17 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from robot.motion import End, Outcome
-from robot.profile import Sense
+from robot.profile import Sensor
 
 VERSION = 1
+EMULATOR_NAME = "emulator"  # in its welcome
 BAUD = 115_200
 WATCHDOG_S = 0.3
 MAX_FRAME_BYTES = 48  # before escaping
 SEQUENCES = 1 << 16
 
 # In the order of their bits in WELCOME.
-SENSE_BITS: tuple[Sense, ...] = ("bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt_hits", "battery")
+SENSE_BITS: tuple[Sensor, ...] = ("bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt_hits", "battery")
 
 _END, _ESCAPE, _ESCAPED_END, _ESCAPED_ESCAPE = b"\xc0", b"\xdb", b"\xdb\xdc", b"\xdb\xdd"
 _HEADER = struct.Struct("<BIH")

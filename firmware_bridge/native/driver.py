@@ -3,9 +3,19 @@
 from collections import Counter
 from random import Random
 
-from firmware_bridge.chassis import ChassisInfo
+from firmware_bridge.chassis import Chassis, ChassisInfo
 from firmware_bridge.link import Link
-from firmware_bridge.native.codec import SENSE_BITS, SEQUENCES, VERSION, Decoder, Frame, Kind, decode_outcome, encode
+from firmware_bridge.native.codec import (
+    EMULATOR_NAME,
+    SENSE_BITS,
+    SEQUENCES,
+    VERSION,
+    Decoder,
+    Frame,
+    Kind,
+    decode_outcome,
+    encode,
+)
 from robot.errors import ChassisError, InputError
 from robot.motion import Motion, Outcome, Reading
 from robot.profile import RobotProfile
@@ -32,7 +42,7 @@ def draw_connection(random: Random) -> int:
             return connection
 
 
-class NativeChassis:
+class NativeChassis(Chassis):
     def __init__(self, link: Link, connection: int) -> None:
         self._link = link
         self._connection = connection
@@ -48,7 +58,6 @@ class NativeChassis:
         self._begun = False
         self._silent_s = 0.0
         self._damaged_when_heard = 0
-        self._stop_confirmed: bool | None = None
         self._latest_reading: Reading | None = None
 
     @property
@@ -82,9 +91,9 @@ class NativeChassis:
             )
         _, sense_bits, radius_mm, swath_mm, speed_mm_s, turn_cdeg_s, acceleration_mm_s2, _ = frame.fields()
         name = "".join(chr(byte) for byte in frame.payload[-16:] if 32 <= byte < 127)
-        senses = tuple(sense for bit, sense in enumerate(SENSE_BITS) if sense_bits >> bit & 1)
+        sensors = tuple(sense for bit, sense in enumerate(SENSE_BITS) if sense_bits >> bit & 1)
         if not radius_mm:
-            return ChassisInfo(name, senses, None)
+            return ChassisInfo(name, sensors, None)
         fields = {
             "name": name,
             "radius_m": radius_mm / 1000,
@@ -92,10 +101,12 @@ class NativeChassis:
             "speed_m_s": speed_mm_s / 1000,
             "turn_deg_s": turn_cdeg_s / 100,
             "acceleration_m_s2": acceleration_mm_s2 / 1000 or None,
-            "senses": senses,
+            "senses": sensors,
         }
         try:
-            return ChassisInfo(name, senses, RobotProfile.parse(fields, self._link.name))
+            return ChassisInfo(
+                name, sensors, RobotProfile.parse(fields, self._link.name), counts_truly=name == EMULATOR_NAME
+            )
         except InputError as error:
             raise ChassisError(f"{error} Mend that value in the firmware.", "bad_handshake") from error
 
@@ -179,25 +190,14 @@ class NativeChassis:
             self._counts["repeated_frames"] += 1
         return []
 
-    def halt(self) -> bool:
-        if self._stop_confirmed is None:
-            self._stop_confirmed = self._stop()
-        return self._stop_confirmed
-
-    def _stop(self) -> bool:
+    def stop(self) -> bool:
         self._command = encode(Kind.STOP, self._connection, self._sequence)
         self._repeat_at_s, self._unacknowledged = 0.0, False
         deadline_s = self._link.now_s() + HALT_S
-        try:
-            while not any(frame.kind == Kind.STOPPED for frame in self._exchange(REPEAT_EVERY_S)):
-                if self._link.now_s() > deadline_s:
-                    return False
-        except ChassisError:
-            return False
+        while not any(frame.kind == Kind.STOPPED for frame in self._exchange(REPEAT_EVERY_S)):
+            if self._link.now_s() > deadline_s:
+                return False
         return True
-
-    def dock(self) -> None:
-        raise InputError(f"{self._link.name}: a native chassis has no dock. Leave out --dock.")
 
     def _send(self, repeat_every_s: float) -> None:
         self._link.write(self._command)

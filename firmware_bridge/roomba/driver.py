@@ -3,9 +3,9 @@
 import itertools
 from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
+from pathlib import Path
 
-from firmware_bridge.chassis import ChassisInfo
+from firmware_bridge.chassis import Chassis, ChassisInfo
 from firmware_bridge.link import Link
 from firmware_bridge.ports import SerialLink
 from firmware_bridge.roomba import codec
@@ -17,6 +17,8 @@ from firmware_bridge.roomba.waking import MODE_CHANGE_S, keep_awake, listen, wak
 from robot.errors import ChassisError
 from robot.motion import End, Motion, Outcome, Reading
 from robot.profile import RobotProfile, read_profile
+
+PROFILE = read_profile(Path(__file__).with_name("profile.yaml"))
 
 WAIT_S = 0.03
 STALE_S = 0.12  # without a sample for this long, the wheels are stopped
@@ -37,16 +39,13 @@ def open_roomba(link: Link) -> "RoombaChassis":
     return RoombaChassis(link, (lambda: Guardian(link)) if isinstance(link, SerialLink) else None)
 
 
-class RoombaChassis:
-    """A Chassis."""
-
+class RoombaChassis(Chassis):
     def __init__(self, link: Link, start_guardian: Callable[[], Guardian] | None = None) -> None:
         self._link, self._start_guardian = link, start_guardian
         self._guardian: Guardian | None = None
         self._decoder = StreamDecoder()
         self._counts: Counter[str] = Counter()
         self._connected = self._in_control = False
-        self._stop_confirmed: bool | None = None
         self._steering: Steering | None = None
         self._speeds, self._unsent = STILL, False
         self._recent_speeds: deque[Speeds] = deque([STILL], maxlen=8)
@@ -65,9 +64,8 @@ class RoombaChassis:
         # It is Passive now, so anything more is the offset that some robots add to their mode.
         self._tracker = Tracker(sample, sample.mode - PASSIVE, self._link.now_s())
         self._connected = True
-        profile = read_profile("roomba")
-        self._pilot = Pilot(self._tracker, profile)
-        return ChassisInfo("roomba", profile.senses, profile, can_dock=True)
+        self._pilot = Pilot(self._tracker, PROFILE)
+        return ChassisInfo("roomba", PROFILE.senses, PROFILE, can_dock=True)
 
     def prepare(self, profile: RobotProfile) -> None:
         tracker = self._tracker
@@ -211,18 +209,15 @@ class RoombaChassis:
             self._recent_speeds.append(STILL)
             self._link.write(next(self._revival))
 
-    def halt(self) -> bool:
-        if self._stop_confirmed is None:
-            self._stop_confirmed, self._steering, self._speeds = False, None, STILL
-            try:
-                with suppress(ChassisError):
-                    self._stop_confirmed = self._connected and self._stop()
-            finally:
-                if self._guardian:
-                    self._guardian.close(self._stop_confirmed)
-        return self._stop_confirmed
+    def stop(self) -> bool:
+        confirmed, self._steering, self._speeds = False, None, STILL
+        try:
+            return (confirmed := self._connected and self._come_to_rest())
+        finally:
+            if self._guardian:
+                self._guardian.close(confirmed)
 
-    def _stop(self) -> bool:
+    def _come_to_rest(self) -> bool:
         """Repeat the stop until the robot is Passive and at rest. Then leave it Off, where it sleeps and charges."""
         link, tracker = self._link, self._tracker
         link.write(_STOP + codec.BRUSHES_OFF)

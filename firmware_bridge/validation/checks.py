@@ -1,9 +1,21 @@
 """What a check says, and what the checks on coverage find."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from firmware_bridge.logs.reading import RunLog
+from robot.policy import Policy, load_policy
+from robot.track import Table
+from sim.drawing import palette
+from sim.drawing.axes import Band, Curves, Series
+from sim.drawing.recording import Recording
 
 # A run may fall this far below an exact prediction, as a share of it.
 TOLERANCE = 0.15
+CURVE_POINTS = 100
+BASELINE_COLOURS = {"bounce": palette.ORANGE, "planner": palette.VIOLET}
 
 
 class Check(NamedTuple):
@@ -24,6 +36,36 @@ class Coverage(NamedTuple):
     true: float | None = None
     predicted: float | None = None  # the simulator's true coverage, for a run of the same length
     predicted_range: tuple[float, float] | None = None  # 5th to 95th percentile, where runs vary
+
+
+class CoverageModel(Protocol):
+    """What the simulator expects of one logged run."""
+
+    def assess(self, truth: Table | None) -> Coverage: ...
+
+    def curves(self, recording: Recording) -> Curves: ...
+
+
+def believed_curve(log: RunLog, span_s: float | None = None, floor_m2: float | None = None) -> Series:
+    """In m2, or as a share of that floor."""
+    times_s = np.linspace(0, span_s or log.duration_s, CURVE_POINTS)
+    swept_m2 = np.interp(times_s, [0, *(leg.time_s for leg in log.legs)], [0, *log.swept_m2_by_leg])
+    values = (swept_m2 / floor_m2).clip(max=1) if floor_m2 else swept_m2
+    return Series("this run, by odometry", palette.BLUE, times_s, values)
+
+
+def predicted_curves(
+    recording: Recording, believed: Series, times_s: Table, simulate: Callable[[Policy], Table]
+) -> Curves:
+    """`simulate` gives true coverage, with a row for each of a few runs and a column for each time."""
+    table, own = simulate(recording.policy), [believed]
+    if recording.truth is not None and recording.backdrop.known:
+        own.insert(0, Series("this run, true", palette.RED, believed.xs, recording.coverage(np.asarray(believed.xs))))
+    simulated = [Series("predicted", palette.GREEN, times_s, table.mean(0))]
+    for name, colour in BASELINE_COLOURS.items():
+        simulated.append(Series(name, colour, times_s, simulate(load_policy(name)).mean(0)))
+    band = Band("90% of simulated runs", times_s, *np.percentile(table, (5, 95), axis=0))
+    return Curves(times_s[-1], "Floor swept", own, simulated, band)
 
 
 def at_least(name: str, what: str, value: float, predicted: float, least: float) -> Check:

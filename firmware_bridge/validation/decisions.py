@@ -1,10 +1,11 @@
 """Feeds a log's outcomes back through a policy, and compares every decision. Needs no simulator."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from firmware_bridge.logs.reading import RunLog
-from firmware_bridge.run import new_journey
+from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.validation.checks import Check
 from robot.controller import Finish
 from robot.legs import Leg
@@ -17,6 +18,23 @@ class Decisions(NamedTuple):
     check: Check
 
 
+class Replay:
+    """Feeds a log's outcomes back through its policy, to learn what each decision sensed."""
+
+    def __init__(self, header: RunHeader) -> None:
+        self.journey = header.new_journey()
+        self.senses: list[dict[str, float]] = []
+
+    def catch_up(self, legs: Sequence[Leg]) -> list[dict[str, float]]:
+        journey = self.journey
+        for leg in legs[len(self.senses) :]:
+            if journey.next != leg.motion:
+                break
+            self.senses.append(journey.controller.senses())
+            journey.decide(journey.record(leg.outcome))
+        return self.senses
+
+
 def check_policy(log: RunLog, policy: Policy) -> Check:
     ran = log.header.policy
     for part in ("world", "tree", "tape", "cell_m"):
@@ -26,24 +44,24 @@ def check_policy(log: RunLog, policy: Policy) -> Check:
 
 
 def check_decisions(log: RunLog, policy: Policy) -> Decisions:
-    journey = new_journey(log.header.model_copy(update={"policy": policy}))
-    faults: dict[int, str] = {}
+    journey = log.header.model_copy(update={"policy": policy}).new_journey()
+    problems: dict[int, str] = {}
     for logged in log.legs:
         if isinstance(journey.next, Finish):
-            faults.setdefault(logged.step, f"the policy had ended the run ({journey.next.reason})")
+            problems.setdefault(logged.step, f"the policy had ended the run ({journey.next.reason})")
             continue
         leg = journey.record(logged.outcome)
-        if fault := _difference(logged, leg):
-            faults.setdefault(logged.step, fault)
+        if problem := _difference(logged, leg):
+            problems.setdefault(logged.step, problem)
         journey.decide(leg)
     reason = f"all {log.steps:,} are those that the policy makes"
     if log.end and log.end.steps != log.steps:
-        faults.setdefault(
+        problems.setdefault(
             log.steps + 1, f"the run ended after {log.end.steps:,} steps, but the log holds {log.steps:,}"
         )
-    if faults:
-        reason = f"{len(faults):,} of {log.steps:,} differ, first at step {min(faults)}: {faults[min(faults)]}"
-    return Decisions(log.steps, len(faults), Check.of("decisions", not faults, reason))
+    if problems:
+        reason = f"{len(problems):,} of {log.steps:,} differ, first at step {min(problems)}: {problems[min(problems)]}"
+    return Decisions(log.steps, len(problems), Check.of("decisions", not problems, reason))
 
 
 def _difference(logged: Leg, replayed: Leg) -> str | None:

@@ -1,7 +1,7 @@
 """Says how a run ended, and fails one that the robot or its link cut short."""
 
 from firmware_bridge.logs.reading import RunLog
-from firmware_bridge.run import REMEDIES
+from firmware_bridge.motions import REMEDIES
 from firmware_bridge.validation.checks import Check
 from robot.clock import clock_text
 from robot.motion import LAST_OBSTACLE, End

@@ -4,34 +4,35 @@ Without the true path, only like can be compared with like: what the robot's own
 simulated robots' say.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.logs.records import RunHeader
-from firmware_bridge.swept import SweptMap, Table, Track
-from firmware_bridge.validation.checks import NO_TRUTH, Check, Coverage, at_least
-from firmware_bridge.validation.troubles import MODEL_ERROR, SLIPS, TROUBLES, check_trouble, pens
-from robot.controllers import make_controller
+from firmware_bridge.validation.checks import NO_TRUTH, Check, Coverage, at_least, believed_curve, predicted_curves
+from firmware_bridge.validation.faults import FAULTS, MODEL_ERROR, SLIPS, check_fault, pens
 from robot.draws import VALIDATING, episode_key
+from robot.legs import Limits
+from robot.maps.swept import SweptMap
 from robot.motion import LAST_OBSTACLE, End
-from robot.policy import Policy, load_policy
-from sim.driving import drive
-from sim.floor.terrain import Terrain, survey
-from sim.maps.plan import FloorPlan
+from robot.policy import Policy
+from robot.track import Table, Track
+from sim.body import Driven, drive
+from sim.drawing.axes import Curves
+from sim.drawing.recording import Recording
+from sim.floor.scene import FloorScene
+from sim.floor.terrain import Terrain, make_terrain
 from sim.maps.reach import Reach
 from sim.scene import Scene
 
 if TYPE_CHECKING:
     from sim.floor.episodes import Episode
 
-# How many runs are simulated: as many as fit in so many seconds of the robot's time, within these bounds.
-COMPILED_RUNS = 720_000, 100, 400
-PLAIN_RUNS = 20_000, 8, 24
 RUNS_AT_ONCE = 20
 RUNS_IN_A_PEN = 4
 RUNS_AT_A_SLIP = 12
@@ -57,81 +58,85 @@ def measure(track: Track, header: RunHeader, floor_m2: float) -> list[float]:
     """One value for each of MEASURES."""
     swept = SweptMap(header.policy, header.profile)
     swept.add(track)
-    ends, times_s = track.outcomes[:, 4], track.outcomes[:, 3].cumsum() / 1000
+    ends, times_s = track.end, track.duration_ms.cumsum() / 1000
     left, right = np.count_nonzero(ends == End.BUMP_LEFT), np.count_nonzero(ends == End.BUMP_RIGHT)
     # Over a short time drift has little say, so this tells a large home from one room even where odometry is poor.
     later = np.searchsorted(times_s, times_s + ROAMING_S).clip(max=len(times_s) - 1)
     return [
         swept.area_m2 / floor_m2,
         np.count_nonzero((ends > 0) & (ends <= LAST_OBSTACLE)) / max(times_s[-1], 1) * 60,
-        np.abs(track.outcomes[:, 1]).sum() / 1000,
+        np.abs(track.distance_mm).sum() / 1000,
         (left + 1) / (left + right + 2),
-        np.hypot(*(track.poses[later] - track.poses)[:, :2].T).max(),
+        np.hypot(track.x_m[later] - track.x_m, track.y_m[later] - track.y_m).max(),
     ]
 
 
-class Simulator:
-    """Runs policies as the logged robot would, in the scene's plan."""
+class Runs:
+    """Runs a policy as the logged robot would, in the scene's plan. Plain Python is too slow to add faulty ones."""
 
-    def __init__(self, header: RunHeader, scene: Scene) -> None:
-        assert isinstance(scene.place, FloorPlan)
-        self.header, self.scene = header, scene
-        self.reach = Reach(scene.place, header.profile.radius_m, header.profile.swath_m)
+    # How many are simulated: as many as fit in so many seconds of the robot's time, within these bounds.
+    budget_s, least, most = 20_000, 8, 24
+    faults: Collection[str] = ()
 
-    def runs(self, policy: Policy, duration_s: float, count: int) -> Iterator[tuple[Track, float]]:
-        """The legs and true coverage of each run."""
-        if policy.world == "floor":
-            for first in range(0, count, RUNS_AT_ONCE):
-                seeds = _seeds(count)[first : first + RUNS_AT_ONCE]
-                for episode in self._episodes(policy, self._terrain, duration_s, seeds, record=True):
-                    yield Track(episode.poses, episode.outcomes), episode.coverage
-        else:
-            for seed in _seeds(count):
-                track, path = self._plain_run(policy, duration_s, seed)
-                yield track, self.reach.coverage(path)
+    def __init__(self, policy: Policy, header: RunHeader, scene: FloorScene) -> None:
+        self.policy, self.header, self.scene = policy, header, scene
+        self.reach = Reach(scene.plan, header.profile.radius_m, header.profile.swath_m)
 
-    def troubled_runs(self, duration_s: float) -> Iterator[tuple[str, Track]]:
-        """Runs of a floor policy with each trouble, by its name."""
+    def _drive(self, duration_s: float, seed: int) -> Driven:
+        profile, scene = self.header.profile, replace(self.scene, seed=seed)
+        return drive(
+            self.policy.controller(profile, seed, self.header.blind), scene.body(profile), Limits(None, duration_s)
+        )
+
+    def healthy(self, duration_s: float, count: int) -> Iterator[tuple[Track, float]]:
+        """The legs and true coverage of each."""
+        runs = (self._drive(duration_s, seed) for seed in _seeds(count))
+        return ((Track.of(run.legs), self.reach.coverage(run.path)) for run in runs)
+
+    def faulty(self, duration_s: float) -> Iterator[tuple[str, Track]]:
+        """With each fault, by its name."""
+        return iter(())
+
+    def coverage_over_time(self, times_s: Table) -> Table:
+        """True coverage, with a row for each time and a column for each of a few runs."""
+        paths = [self._drive(times_s[-1], seed).path for seed in _seeds(8)]
+        return np.array([[self.reach.coverage(path, time_s) for path in paths] for time_s in times_s])
+
+
+class CompiledRuns(Runs):
+    budget_s, least, most = 720_000, 100, 400
+    faults = FAULTS
+
+    @cached_property
+    def _terrain(self) -> Terrain:
+        return make_terrain(self.scene.plan, self.header.profile)
+
+    def _episodes(self, terrain: Terrain, duration_s: float, seeds: list[int], **options: Any) -> list["Episode"]:
+        from sim.floor.episodes import run_episodes
+
+        profile, drift = self.header.profile, self.scene.drift
+        return run_episodes(self.policy, terrain, profile, drift, seeds, duration_s=duration_s, **options)
+
+    def healthy(self, duration_s: float, count: int) -> Iterator[tuple[Track, float]]:
+        for first in range(0, count, RUNS_AT_ONCE):
+            for episode in self._episodes(self._terrain, duration_s, _seeds(count)[first:][:RUNS_AT_ONCE], record=True):
+                yield episode.track, episode.coverage
+
+    def faulty(self, duration_s: float) -> Iterator[tuple[str, Track]]:
         penned = (("confinement", pen, 0.0, RUNS_IN_A_PEN) for pen in pens(self.reach, self.header.profile))
         slipping = (("wheel_slip", self._terrain, slip, RUNS_AT_A_SLIP) for slip in SLIPS)
         for number, (name, terrain, slip, count) in enumerate(chain(penned, slipping)):
             seeds = _seeds((number + 1) * count)[-count:]
-            for episode in self._episodes(self.header.policy, terrain, duration_s, seeds, record=True, wheel_slip=slip):
-                yield name, Track(episode.poses, episode.outcomes)
+            for episode in self._episodes(terrain, duration_s, seeds, record=True, wheel_slip=slip):
+                yield name, episode.track
 
-    def coverage_over_time(self, policy: Policy, times_s: Table) -> Table:
-        """True coverage, with a row for each time and a column for each of a few runs."""
-        if policy.world == "floor":
-            episodes = (self._episodes(policy, self._terrain, time_s, _seeds(24), record=False) for time_s in times_s)
-            return np.array([[episode.coverage for episode in row] for row in episodes])
-        paths = [self._plain_run(policy, times_s[-1], seed)[1] for seed in _seeds(8)]
-        return np.array([[self.reach.coverage(path, time_s) for path in paths] for time_s in times_s])
+    def coverage_over_time(self, times_s: Table) -> Table:
+        episodes = (self._episodes(self._terrain, time_s, _seeds(24)) for time_s in times_s)
+        return np.array([[episode.coverage for episode in row] for row in episodes])
 
-    @cached_property
-    def _terrain(self) -> Terrain:
-        return survey(self.reach.plan, self.header.profile)
 
-    def _episodes(
-        self,
-        policy: Policy,
-        terrain: Terrain,
-        duration_s: float,
-        seeds: list[int],
-        record: bool,
-        wheel_slip: float = 0.0,
-    ) -> list["Episode"]:
-        from sim.floor.episodes import run_episodes
-
-        profile, drift = self.header.profile, self.scene.drift
-        return run_episodes(
-            policy.tree, terrain, profile, drift, seeds, duration_s=duration_s, record=record, wheel_slip=wheel_slip
-        )
-
-    def _plain_run(self, policy: Policy, duration_s: float, seed: int) -> tuple[Track, Table]:
-        profile = self.header.profile
-        body = self.scene._replace(seed=seed).body(profile)
-        legs = drive(make_controller(policy, profile, self.header.blind, seed), body, max_s=duration_s)
-        return Track.of(legs), np.array(body.take_path())
+def runs_of(policy: Policy, header: RunHeader, scene: FloorScene) -> Runs:
+    return (CompiledRuns if policy.world == "floor" else Runs)(policy, header, scene)
 
 
 @cache
@@ -149,18 +154,14 @@ def allowed_range(values: Table, slack: float) -> tuple[float, float]:
 class Prediction:
     """What runs of one length should look like."""
 
-    def __init__(self, simulator: Simulator, duration_s: float) -> None:
-        self._header, self._reach = simulator.header, simulator.reach
-        budget_s, least, most = COMPILED_RUNS if self._header.policy.world == "floor" else PLAIN_RUNS
-        count = int(np.clip(budget_s // max(duration_s, 1), least, most))
-        runs = simulator.runs(self._header.policy, duration_s, count)
-        table = np.array([[coverage, *measure(track, self._header, self._reach.floor_m2)] for track, coverage in runs])
-        self.coverages, self.measures = table[:, 0], table[:, 1:]
-        self.troubled: dict[str, list[list[float]]] = {}
-        if self._header.policy.world == "floor":  # other policies are too slow to simulate so often
-            self.troubled = {name: [] for name in TROUBLES}
-            for name, track in simulator.troubled_runs(duration_s):
-                self.troubled[name].append(measure(track, self._header, self._reach.floor_m2))
+    def __init__(self, runs: Runs, duration_s: float) -> None:
+        header, reach = self._header, self._reach = runs.header, runs.reach
+        count = int(np.clip(runs.budget_s // max(duration_s, 1), runs.least, runs.most))
+        healthy = [(measure(track, header, reach.floor_m2), true) for track, true in runs.healthy(duration_s, count)]
+        self.measures, self.coverages = map(np.array, zip(*healthy, strict=True))
+        self.faulty: dict[str, list[list[float]]] = {name: [] for name in runs.faults}
+        for name, track in runs.faulty(duration_s):
+            self.faulty[name].append(measure(track, header, reach.floor_m2))
 
     def assess(self, track: Track, truth: Table | None) -> Coverage:
         values, checks = measure(track, self._header, self._reach.floor_m2), []
@@ -170,8 +171,8 @@ class Prediction:
             low, high = allowed_range(simulated, slack)
             reason = f"{what} is {form.format(value)}; a healthy robot gives {form.format(low)} to {form.format(high)}"
             checks.append(Check.of(name, low <= value <= high, reason))
-        for name, troubled in self.troubled.items():
-            checks.append(check_trouble(name, np.array(values), self.measures, np.array(troubled)))
+        for name, faulty in self.faulty.items():
+            checks.append(check_fault(name, np.array(values), self.measures, np.array(faulty)))
         predicted, true = float(self.coverages.mean()), None
         if truth is None:
             checks.append(NO_TRUTH)
@@ -184,23 +185,17 @@ class Prediction:
         return Coverage(checks, min(1.0, values[0]), true, predicted, (low, high))
 
 
-def coverage_on_floor(log: RunLog, scene: Scene, truth: Table | None) -> Coverage:
-    return Prediction(Simulator(log.header, scene), log.duration_s).assess(log.track, truth)
+class FloorModel:
+    def __init__(self, log: RunLog, scene: Scene) -> None:
+        assert isinstance(scene, FloorScene)
+        self._log, self._runs = log, runs_of(log.header.policy, log.header, scene)
 
+    def assess(self, truth: Table | None) -> Coverage:
+        return Prediction(self._runs, self._log.duration_s).assess(self._log.track, truth)
 
-class Curves(NamedTuple):
-    """True coverage over time, as simulated."""
-
-    times_s: Table
-    low: Table  # 5th percentile
-    mean: Table
-    high: Table  # 95th
-    baselines: dict[str, Table]  # their means
-
-
-def coverage_curves(log: RunLog, scene: Scene, points: int = 12) -> Curves:
-    simulator, times_s = Simulator(log.header, scene), np.linspace(0, log.duration_s, points + 1)
-    tables = {name: simulator.coverage_over_time(load_policy(name), times_s) for name in ("bounce", "planner")}
-    own = simulator.coverage_over_time(log.header.policy, times_s)
-    low, high = np.percentile(own, (5, 95), axis=1)
-    return Curves(times_s, low, own.mean(axis=1), high, {name: table.mean(axis=1) for name, table in tables.items()})
+    def curves(self, recording: Recording) -> Curves:
+        log, runs, times_s = self._log, self._runs, np.linspace(0, self._log.duration_s, 13)
+        believed = believed_curve(log, floor_m2=runs.reach.floor_m2)
+        return predicted_curves(
+            recording, believed, times_s, lambda of: runs_of(of, log.header, runs.scene).coverage_over_time(times_s).T
+        )

@@ -1,75 +1,103 @@
 """Holds a run in a grid room against the simulator's prediction."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from firmware_bridge.logs.reading import RunLog
-from firmware_bridge.validation.checks import NO_TRUTH, TOLERANCE, Coverage, at_least
-from robot.controllers import make_controller
-from robot.grid.language import OWN_CELL
-from sim.driving import drive
+from firmware_bridge.validation.checks import NO_TRUTH, TOLERANCE, Coverage, at_least, believed_curve, predicted_curves
+from robot.grid.cells import OWN_CELL
+from robot.legs import Limits
+from robot.policy import Policy
+from robot.track import Table
+from sim.body import Driven, drive
+from sim.drawing.axes import Band, Curves
+from sim.drawing.recording import Recording
 from sim.grid.body import GridBody
 from sim.grid.episode import dirt_share, simulate
 from sim.grid.room import Room
+from sim.grid.scene import GridScene, room_backdrop
+
+CHARTED_ROOMS = 20
 
 Cell = tuple[int, int]
 
 
-def _cells_along(room: Room, points_m: NDArray[np.float64]) -> set[Cell]:
+def _cells_along(room: Room, points_m: Table) -> set[Cell]:
     return {cell for cell in {room.cell_at(x_m, y_m) for x_m, y_m in points_m.tolist()} if room.is_floor(*cell)}
 
 
-def _predicted_cells(log: RunLog, room: Room) -> set[Cell]:
-    """Where the policy should have been. If it gave up early, that is where it should have been in the whole run."""
-    header = log.header
-    gave_up = log.end is not None and log.end.stop_reason in ("tree_loops", "stuck")
-    if header.policy.world == "grid" and not (gave_up and header.max_s):
-        steps = header.max_steps if gave_up and header.max_steps else log.steps
-        return set(simulate(header.policy.tree, room, steps, header.blind).cells)
-    body = GridBody(room, header.profile)
-    controller = make_controller(header.policy, header.profile, header.blind, header.seed)
-    drive(controller, body, header.max_steps if gave_up else log.steps, header.max_s)
-    return _cells_along(room, np.array(body.take_path())[:, 1:])
+class GridModel:
+    """Coverage is of the dirt if the room and start are known exactly, and otherwise of the floor."""
+
+    def __init__(self, log: RunLog, scene: GridScene) -> None:
+        self._log, self._scene = log, scene
+        # A run that gave up early is held against the whole run that it should have made.
+        self._gave_up = log.end is not None and log.end.stop_reason in ("tree_loops", "stuck")
+
+    def _drive(self, policy: Policy, room: Room, limits: Limits) -> Driven:
+        header = self._log.header
+        return drive(
+            policy.controller(header.profile, header.seed, header.blind), GridBody(room, header.profile), limits
+        )
+
+    def _predicted_cells(self, room: Room) -> set[Cell]:
+        header = self._log.header
+        limits = header.limits if self._gave_up else Limits(self._log.steps, header.max_s)
+        if header.policy.language.by_cells and limits.steps and not (self._gave_up and limits.seconds):
+            return set(simulate(header.policy.genome, room, limits.steps, header.blind).cells)
+        return _cells_along(room, self._drive(header.policy, room, limits).path[:, 1:])
+
+    def assess(self, truth: Table | None) -> Coverage:
+        log, room, examples = self._log, self._scene.room, self._scene.examples
+        if examples:
+            room, what = examples[0], ("floor swept, by odometry,", "floor truly swept")
+            floor_cells = int(room.floor.sum())
+            shares = np.array([len(self._predicted_cells(example)) / floor_cells for example in examples])
+            believed = min(1.0, log.swept.area_m2 / room.cell_m**2 / floor_cells)
+            true = None if truth is None else len(_cells_along(room, truth[:, 1:])) / floor_cells
+        else:
+            what, start = ("dirt collected, by odometry,", "dirt collected on the true path"), room.start_pose
+            # What the chassis's own sensor last read in each cell that it stood on.
+            ends = ((leg.pose.after(leg.outcome), leg.outcome.dirt[OWN_CELL]) for leg in log.legs)
+            left = {room.cell_at(start.x_m + pose.x_m, start.y_m + pose.y_m): level for pose, level in ends}
+            shares = np.array([_collected(room, self._predicted_cells(room), {})])
+            believed = _collected(room, _cells_along(room, log.odometry_path(room.cell_m / 3)[:, 1:] + start[:2]), left)
+            true = None if truth is None else _collected(room, _cells_along(room, truth[:, 1:]), left)
+        predicted, least = float(shares.mean()), float(shares.min()) * (1 - TOLERANCE)
+        true_check = NO_TRUTH if true is None else at_least("true_coverage", what[1], true, predicted, least)
+        checks = [at_least("coverage", what[0], believed, predicted, least), true_check]
+        low, high = np.percentile(shares, (5, 95)).tolist()
+        return Coverage(checks, believed, true, predicted, (low, high) if examples else None)
+
+    def curves(self, recording: Recording) -> Curves:
+        log, header, exact = self._log, self._log.header, not self._scene.examples
+        rooms, span_s = self._scene.examples[:CHARTED_ROOMS] or [self._scene.room], log.duration_s
+        if self._gave_up:
+            span_s = max(span_s, self._drive(header.policy, self._scene.room, header.limits).legs[-1].time_s)
+        believed = believed_curve(log, span_s, self._scene.floor_m2(header.profile))
+        times_s = np.asarray(believed.xs)
+        if recording.backdrop.known:
+            believed = believed._replace(ys=replace(recording, truth=None).coverage(times_s))
+
+        def cleaned(policy: Policy, room: Room) -> Table:
+            backdrop, path = room_backdrop(room, exact), self._drive(policy, room, Limits(seconds=span_s)).path
+            when_s, totals = backdrop.growth(backdrop.sweep(path, header.profile.swath_m))
+            return totals[np.searchsorted(when_s, times_s, "right")]
+
+        curves = predicted_curves(
+            recording,
+            believed,
+            times_s,
+            lambda of: np.array([cleaned(of, room) for room in rooms[: None if of is header.policy else 4]]),
+        )
+        if not exact:
+            return curves
+        predicted = np.asarray(curves.simulated[0].ys)
+        band = Band(f"down to {TOLERANCE:.0%} below it", times_s, predicted * (1 - TOLERANCE), predicted)
+        return curves._replace(what="Dirt collected", band=band)
 
 
-def _dirt_left(log: RunLog, room: Room) -> dict[Cell, int]:
-    """What the chassis's own sensor last read in each cell that it stood on."""
-    start, poses = room.start_pose, ((leg.pose.after(leg.outcome), leg.outcome) for leg in log.legs)
-    return {room.cell_at(start.x_m + pose.x_m, start.y_m + pose.y_m): outcome.dirt[OWN_CELL] for pose, outcome in poses}
-
-
-def _share(room: Room, cells: Iterable[Cell], dirt_left: dict[Cell, int]) -> float:
+def _collected(room: Room, cells: Iterable[Cell], dirt_left: dict[Cell, int]) -> float:
     return dirt_share(sum(max(0, int(room.cells[y, x]) - dirt_left.get((x, y), 0)) for x, y in cells), room)
-
-
-def coverage_in_room(log: RunLog, room: Room, truth: NDArray[np.float64] | None) -> Coverage:
-    """Shares of the dirt, for a run whose room and start are known exactly."""
-    predicted = _share(room, _predicted_cells(log, room), {})
-    least = predicted * (1 - TOLERANCE)
-    dirt_left = _dirt_left(log, room)
-    odometry = _share(
-        room, _cells_along(room, log.odometry_path(room.cell_m / 3)[:, 1:] + room.start_pose[:2]), dirt_left
-    )
-    checks = [at_least("coverage", "dirt collected, by odometry,", odometry, predicted, least), NO_TRUTH]
-    true = None
-    if truth is not None:
-        true = _share(room, _cells_along(room, truth[:, 1:]), dirt_left)
-        checks[1] = at_least("true_coverage", "dirt collected on the true path", true, predicted, least)
-    return Coverage(checks, odometry, true, predicted)
-
-
-def coverage_in_rooms(log: RunLog, rooms: Sequence[Room], truth: NDArray[np.float64] | None) -> Coverage:
-    """Shares of the floor, for a run whose walls are known, but not its dirt or its start. `rooms` are examples."""
-    floor_cells = int(rooms[0].floor.sum())
-    shares = np.array([len(_predicted_cells(log, room)) / floor_cells for room in rooms])
-    predicted, least = float(shares.mean()), float(shares.min()) * (1 - TOLERANCE)
-    odometry = min(1.0, log.swept.area_m2 / rooms[0].cell_m ** 2 / floor_cells)
-    checks = [at_least("coverage", "floor swept, by odometry,", odometry, predicted, least), NO_TRUTH]
-    true = None
-    if truth is not None:
-        true = len(_cells_along(rooms[0], truth[:, 1:])) / floor_cells
-        checks[1] = at_least("true_coverage", "floor truly swept", true, predicted, least)
-    low, high = np.percentile(shares, (5, 95)).tolist()
-    return Coverage(checks, odometry, true, predicted, (low, high))

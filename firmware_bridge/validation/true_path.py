@@ -13,8 +13,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from firmware_bridge.logs.reading import RunLog
-from firmware_bridge.swept import Table
 from robot.errors import InputError
+from robot.track import Table
 from sim.maps.paths import gaps_m, travelled_m
 
 LONGEST_PATH_S = 4 * 86_400
@@ -58,19 +58,19 @@ def match_true_path(log: RunLog, path: Table, source: object) -> Table:
         )
     if not log.distance_m:
         return path[:1]
-    odometry = log.odometry_path()
-    match = _correlated(odometry, path)
-    if _correlated(odometry, path * (1, 1, -1)).fit > match.fit + 0.05:
+    believed = log.odometry_path()
+    match = _correlated(believed, path)
+    if _correlated(believed, path * (1, 1, -1)).fit > match.fit + 0.05:
         raise InputError(f"{source}: it is a mirror image of the run in {log.path}. Make y point up, as on the map.")
-    found = match if match.fit else _on_the_same_clock(odometry, path, log.header.profile.speed_m_s)
+    found = match if match.fit else _on_the_same_clock(believed, path, log.header.profile.speed_m_s)
     if found is None:
         raise InputError(
             f"{source}: no part of this path ({path[-1, 0]:,.0f} s) stops and turns as the run in {log.path} does "
             f"({log.duration_s:,.0f} s). Give the path that was recorded during the whole of that run."
         )
     times_s = path[:, 0] - np.interp(path[:, 0], found.log_s + found.offsets_s, found.offsets_s)
-    driven_m = travelled_m(odometry)
-    seen_m = np.ptp(np.interp([times_s[0] - EDGE_S, times_s[-1] + EDGE_S], odometry[:, 0], driven_m))
+    driven_m = travelled_m(believed)
+    seen_m = np.ptp(np.interp([times_s[0] - EDGE_S, times_s[-1] + EDGE_S], believed[:, 0], driven_m))
     if driven_m[-1] - seen_m > max(MOST_UNSEEN_M, MOST_UNSEEN_SHARE * driven_m[-1]):
         raise InputError(
             f"{source}: it holds only {seen_m:.1f} m of the {driven_m[-1]:.1f} m that the run in {log.path} drove. "
@@ -109,11 +109,11 @@ def _spreads(pattern: Table, length: int) -> Table:
     return np.asarray(np.sqrt((squares - sums**2 / length).sum(axis=0).clip(0)))
 
 
-def _correlated(odometry: Table, path: Table) -> _Match:
-    samples = max(2 * SPAN, round(odometry[-1, 0] / SAMPLE_S))
+def _correlated(believed: Table, path: Table) -> _Match:
+    samples = max(2 * SPAN, round(believed[-1, 0] / SAMPLE_S))
     count = math.ceil(samples / BLOCK)
     length = math.ceil(samples / count)
-    blocks = _pattern(odometry, 0, count * length).reshape(-1, count, length).swapaxes(0, 1)
+    blocks = _pattern(believed, 0, count * length).reshape(-1, count, length).swapaxes(0, 1)
     # What came just before and after the run is not in its log.
     from_middle = np.abs(np.arange(count * length) - samples / 2).reshape(count, 1, length)
     known = from_middle <= max(samples / 2 - max(LAGS) - SPAN / 2, BLOCK / 3)
@@ -133,18 +133,18 @@ def _correlated(odometry: Table, path: Table) -> _Match:
     fit = float(products[moving].sum() / weights.sum())
     asked = LEAST_FIT + MORE_FIT_AT_ONE_BLOCK * math.sqrt((weights**2).sum()) / weights.sum()
     moving_s = match.log_s[moving][[0, -1]] + (-length * SAMPLE_S / 2, length * SAMPLE_S / 2)
-    if fit >= asked or (fit >= LEAST_FIT_IN_SHAPE and _misfit_m(odometry, path, match, *moving_s) <= MOST_MISFIT_M):
+    if fit >= asked or (fit >= LEAST_FIT_IN_SHAPE and _misfit_m(believed, path, match, *moving_s) <= MOST_MISFIT_M):
         return match._replace(fit=fit)
     return match
 
 
-def _misfit_m(odometry: Table, path: Table, match: _Match, first_s: float, last_s: float) -> float:
+def _misfit_m(believed: Table, path: Table, match: _Match, first_s: float, last_s: float) -> float:
     """The usual distance between the two over a short stretch, once one is turned and shifted on to the other."""
-    last_s = min(last_s, odometry[-1, 0])
+    last_s = min(last_s, believed[-1, 0])
     stretches = math.ceil((last_s - first_s) / SHAPE_S)
     times_s = np.linspace(first_s, last_s, 50 * stretches).reshape(stretches, -1)
     path_s = times_s + np.interp(times_s, match.log_s, match.offsets_s)
-    believed, true = (places - places.mean(1, keepdims=True) for places in (_at(odometry, times_s), _at(path, path_s)))
+    believed, true = (places - places.mean(1, keepdims=True) for places in (_at(believed, times_s), _at(path, path_s)))
     turns = np.exp(1j * np.angle((true * believed.conj()).sum(1, keepdims=True)))
     return float(np.quantile(np.abs(true - believed * turns).mean(axis=1), 0.75))
 
@@ -175,16 +175,16 @@ def _best_offsets(blocks: Table, pattern: Table, spreads: Table) -> NDArray[np.i
     return np.array(chosen[::-1])
 
 
-def _on_the_same_clock(odometry: Table, path: Table, speed_m_s: float) -> _Match | None:
+def _on_the_same_clock(believed: Table, path: Table, speed_m_s: float) -> _Match | None:
     """For a robot so stuck or slipping that its path is unlike its log. Still, it moves only when its wheels do.
 
     That is too weak a sign to search by, so the run must begin or end where the path does, as with an emulator's.
     """
-    times_s = np.arange(0, odometry[-1, 0] + SAMPLE_S, SAMPLE_S)
-    driving_s = (np.diff(odometry[:, 0]) * (gaps_m(odometry) > 1e-6)).cumsum()
-    at_full_speed = np.column_stack([odometry[1:, 0], 1.2 * speed_m_s * driving_s, 0 * driving_s])
+    times_s = np.arange(0, believed[-1, 0] + SAMPLE_S, SAMPLE_S)
+    driving_s = (np.diff(believed[:, 0]) * (gaps_m(believed) > 1e-6)).cumsum()
+    at_full_speed = np.column_stack([believed[1:, 0], 1.2 * speed_m_s * driving_s, 0 * driving_s])
     counted_m = np.abs(_steps(at_full_speed, times_s))
-    longer_s = path[-1, 0] - odometry[-1, 0]
+    longer_s = path[-1, 0] - believed[-1, 0]
     shifts = np.linspace(0, len(times_s), 16, endpoint=False, dtype=int)
     for offset_s in (0.0, longer_s):
         moved_m = np.abs(_steps(path, times_s + offset_s))

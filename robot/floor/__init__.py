@@ -1,1 +1,1 @@
-"""The floor world as the robot knows it: senses, manoeuvres, the odometry map and the guard."""
+"""The floor world as the robot knows it: senses, leaves, the guard and the controller."""

@@ -1,74 +1,133 @@
-"""From an outcome to the next motion: the one source that the simulator compiles and the robot runs."""
+"""From an outcome to the next motion: the one source that the simulator compiles and the robot runs.
+
+Compiled code cannot loop over functions, so each declaration adds a link to a chain of calls, which is then inlined.
+"""
 
 import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.floor.arithmetic import DEGREE, uniform, wrap
-from robot.floor.following import follow, go_on_with_lane, is_in_lane
-from robot.floor.guard import break_free, needs_freeing, watch_headway
-from robot.floor.language import ACTION_NAMES, DRIVE, LONGEST_MOTION_M, MOST_NUMBERS, SEEK, Leaf
-from robot.floor.mind import ROAMING, Mind, Move
-from robot.floor.seek import seek
-from robot.floor.senses import sense, take_in
+from robot.arithmetic import wrap
+from robot.draws import draw_bits
+from robot.errors import InputError
+from robot.estimation.compass import Compass
+from robot.floor.declarations import FloorSense, LeafKind
+from robot.floor.guard import Guard, break_free, needs_freeing
+from robot.floor.state import LONGEST_MOTION_M, Move, RobotState, note_outcome
 from robot.motion import RADIANS_PER_CDEG, Motion, Outcome
-from robot.shared import shared
-from robot.tree import FlatTree, Tree, preorder, walk
+from robot.profile import RobotProfile
+from robot.tree import FlatTree, walk
+
+# Of a node that is a leaf: under KIND the place of its kind among the leaves, and under that kind's name its Numbers.
+Row = dict[str, Any]
+KIND = "leaf kind"
+Link = Callable[["ControllerState", Row], Move | None]
 
 
-def leaf_table(tree: Tree) -> NDArray[np.float64]:
-    """A row for each node. A leaf's holds the number of its action, and then its own numbers."""
-    nodes = preorder(tree)
-    table = np.zeros((len(nodes), 1 + MOST_NUMBERS))
-    for row, node in zip(table, nodes, strict=True):
-        if type(node) is Leaf:
-            row[: 1 + len(node.numbers)] = ACTION_NAMES.index(node.action), *node.numbers
-    return table
+@dataclass(slots=True)
+class ControllerState:
+    """All that a floor controller remembers. Its size is fixed, however long the run or large the home."""
+
+    robot: RobotState
+    guard: Guard
+    states: dict[str, Any]  # of each sense and leaf that has any, by its name
+    values: NDArray[np.float64]  # of the senses, at the latest step
+    steps: int = 0
+    node: int = -1  # of the step under way, or -1 for the guard's
 
 
-@shared
-def _begin_step(mind: Mind, leaves: NDArray[np.float64], leaf: int) -> None:
-    mind.leaf, mind.action = leaf, int(leaves[leaf, 0])
-    for number in range(MOST_NUMBERS):
-        mind.numbers[number] = float(leaves[leaf, 1 + number])
+def first_random_state(seed: int) -> int:
+    return draw_bits(seed, 0)
 
 
-@shared
-def _drive(mind: Mind) -> Move:
-    """Positive turns and curves lead away from the latest bump, or to the left after one head on."""
-    turn_deg, scatter_deg = mind.numbers[0], mind.numbers[1]
-    distance_m, curve_deg_per_m = mind.numbers[2], mind.numbers[3]
-    mind.stage = ROAMING
-    away = -DEGREE if mind.bump_side > 0 else DEGREE
-    return away * (turn_deg + scatter_deg * (2 * uniform(mind) - 1)), distance_m, away * curve_deg_per_m
+def _last_link(state: ControllerState, row: Row) -> Move | None:
+    return None
 
 
-@shared
-def decide(mind: Mind, tree: FlatTree, leaves: NDArray[np.float64], outcome: Outcome) -> Motion:
-    take_in(mind, outcome)
-    watch_headway(mind, outcome)
-    overruled = needs_freeing(mind)
-    goes_on = is_in_lane(mind) and not overruled
-    if not goes_on:
-        mind.steps += 1
-        sense(mind, outcome)
-        if overruled:
-            mind.leaf, mind.action = -1, -1
-        else:
-            _begin_step(mind, leaves, walk(tree, mind.senses))
-    if overruled:
-        turn_rad, distance_m, curve_rad_per_m = break_free(mind)
-    elif goes_on:
-        turn_rad, distance_m, curve_rad_per_m = go_on_with_lane(mind)
-    elif mind.action == DRIVE:
-        turn_rad, distance_m, curve_rad_per_m = _drive(mind)
-    elif mind.action == SEEK:
-        turn_rad, distance_m, curve_rad_per_m = seek(mind)
-    else:
-        turn_rad, distance_m, curve_rad_per_m = follow(mind)
+def _updating(rest: Link, name: str, update: Callable[..., None]) -> Link:
+    def link(state: ControllerState, row: Row) -> None:
+        rest(state, row)
+        update(state.states[name], state.robot)
+
+    return link
+
+
+def _reading(rest: Link, place: int, sense: FloorSense) -> Link:
+    name, read, has_state, least, greatest = sense.name, sense.read, bool(sense.state), sense.least, sense.greatest
+
+    def link(state: ControllerState, row: Row) -> None:
+        rest(state, row)
+        value = 1.0 * (read(state.states[name], state.robot) if has_state else read(state.robot))
+        state.values[place] = greatest if value > greatest else value if value > least else least
+
+    return link
+
+
+def _moving(rest: Link, place: int, kind: LeafKind, move: Callable[..., Move | None]) -> Link:
+    name, has_state = kind.name, bool(kind.state)
+
+    def link(state: ControllerState, row: Row) -> Move | None:
+        if row[KIND] != place:
+            return rest(state, row)
+        return move(state.states[name], state.robot, row[name]) if has_state else move(state.robot, row[name])
+
+    return link
+
+
+def start_motion(robot: RobotState, move: Move) -> Motion:
+    robot.purpose = move.purpose
     return Motion(
-        math.floor(wrap(turn_rad) * (1 / RADIANS_PER_CDEG) + 0.5),
-        math.floor(min(distance_m, LONGEST_MOTION_M) * 1000 + 0.5),
-        math.floor(curve_rad_per_m * (1 / RADIANS_PER_CDEG) + 0.5),
+        math.floor(wrap(move.turn_rad) * (1 / RADIANS_PER_CDEG) + 0.5),
+        math.floor(min(move.distance_m, LONGEST_MOTION_M) * 1000 + 0.5),
+        math.floor(move.curve_rad_per_m * (1 / RADIANS_PER_CDEG) + 0.5),
     )
+
+
+class Decider:
+    """The decisions of trees with these senses and leaves."""
+
+    def __init__(self, senses: Sequence[FloorSense], leaves: Sequence[LeafKind]) -> None:
+        self.senses, self.leaves = senses, leaves
+        update, read, begin, go_on = list[Link]([_last_link] * 4)
+        for place, sense in enumerate(senses):
+            read = _reading(read, place, sense)
+            update = _updating(update, sense.name, sense.update) if sense.update else update
+        for place, kind in enumerate(leaves):
+            begin = _moving(begin, place, kind, kind.begin)
+            go_on = _moving(go_on, place, kind, kind.go_on) if kind.go_on else go_on
+
+        def react(state: ControllerState, row: Row, outcome: Outcome) -> Move | None:
+            """The next move of the step under way or of the guard, or None if there is a choice to make."""
+            note_outcome(state.robot, outcome)
+            update(state, row)
+            overruled = needs_freeing(state.guard, state.robot)
+            move = go_on(state, row) if state.node >= 0 else None
+            if move is not None and not overruled:
+                return move
+            state.steps, state.node = state.steps + 1, -1
+            read(state, row)
+            return break_free(state.guard, state.robot) if overruled else None
+
+        def decide(state: ControllerState, tree: FlatTree, rows: Sequence[Row], outcome: Outcome) -> Motion:
+            move = react(state, rows[state.node], outcome)
+            if move is None:
+                state.node = walk(tree, state.values)
+                move = begin(state, rows[state.node])
+            if move is None:
+                raise InputError("a leaf began with no move. Make it return one.")
+            return start_motion(state.robot, move)
+
+        self.react, self.decide = react, decide
+
+    def new_state(self, profile: RobotProfile, seed: int) -> ControllerState:
+        """Raises InputError for a robot that cannot feel walls."""
+        if "bumpers" not in profile.senses:
+            raise InputError(f"robot {profile.name!r}: a floor policy steers by bumps. Add bumpers to its senses.")
+        robot = RobotState(first_random_state(seed), profile.radius_m, profile.swath_m, Compass(profile.swath_m / 2))
+        parts: list[FloorSense | LeafKind] = [*self.senses, *self.leaves]
+        states = {part.name: part.state() for part in parts if part.state}
+        return ControllerState(robot, Guard.of(profile), states, np.zeros(len(self.senses)))

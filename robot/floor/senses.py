@@ -1,84 +1,145 @@
-"""What the robot makes of each outcome: its pose, its map and the senses that a tree tests."""
+"""The built-in senses. A seeded training depends on their order, so a new one goes last."""
 
-from robot.floor.arithmetic import DEGREE, uniform, wrap
-from robot.floor.compass import take_bearing
-from robot.floor.language import SEEK
-from robot.floor.mind import HOPPING, LEAVING, ROAMING, TURNING, Mind
-from robot.floor.odometry_map import mark_now, mark_wall, trace_arc
-from robot.motion import LEFT_BUMPER, RADIANS_PER_CDEG, RIGHT_BUMPER, Outcome
-from robot.shared import shared
+from dataclasses import dataclass
 
-_HAUNT_M = 1.5
-_NEW_FLOOR_SPAN_M = 6.0
-_KNOWN_WALLS_SPAN = 8  # bumps
-_SIDE_BUMP_RAD = 40 * DEGREE  # where a contact on one bumper most likely was
+from robot.arithmetic import DEGREE, uniform
+from robot.floor.declarations import sense
+from robot.floor.state import AIMING, LEAVING, RobotState, is_following
 
 
-@shared
-def take_in(mind: Mind, outcome: Outcome) -> None:
-    turn_rad, arc_rad = outcome.turn_cdeg * RADIANS_PER_CDEG, outcome.arc_cdeg * RADIANS_PER_CDEG
-    distance_m = outcome.distance_mm / 1000
-    mind.heading_rad = wrap(mind.heading_rad + turn_rad)
-    new_share = trace_arc(mind, distance_m, arc_rad + mind.veer_rad_per_m * distance_m, mind.stage == HOPPING)
-    distance_m = abs(distance_m)
-    mind.new_floor += (new_share - mind.new_floor) * distance_m / (distance_m + _NEW_FLOOR_SPAN_M)
-    if mind.bumped:
-        mind.run_m, mind.hop_rad = 0.0, 0.0
-    mind.run_m += distance_m
-    mind.hop_rad -= arc_rad
-    mind.circled_rad -= turn_rad + arc_rad
-    mind.looped_rad += turn_rad + arc_rad
-    if mind.stage == ROAMING:
-        mind.circled_rad, mind.looped_rad = 0.0, 0.0
-    _note_lingering(mind, outcome)
-    mind.bumped = 1 if outcome.end else 0
-    if mind.bumped:
-        _note_bump(mind, outcome)
+@sense(0, 1, whole=True)
+def bumped(robot: RobotState) -> float:
+    """The last motion ended at an obstacle."""
+    return robot.bumped
 
 
-@shared
-def _note_lingering(mind: Mind, outcome: Outcome) -> None:
-    mind.lingered_s += outcome.duration_ms / 1000
-    dx_m, dy_m = mind.x_m - mind.haunt_x_m, mind.y_m - mind.haunt_y_m
-    if dx_m * dx_m + dy_m * dy_m > _HAUNT_M * _HAUNT_M:
-        mind.haunt_x_m, mind.haunt_y_m, mind.lingered_s = mind.x_m, mind.y_m, 0.0
+def _side_wording(threshold: float) -> str:
+    return f"the last bump was {'on the right' if threshold <= 0 else 'not on the left'}" * (-1 < threshold <= 1)
 
 
-@shared
-def _note_bump(mind: Mind, outcome: Outcome) -> None:
-    # A cliff or a virtual wall has no side, so it counts as head on.
-    mind.bump_side = (outcome.end == LEFT_BUMPER) - (outcome.end == RIGHT_BUMPER)
-    if mind.action == SEEK:
-        mind.cells[mind.goal_cell] = -mark_now(mind) - 1
-        return
-    if not LEAVING <= mind.stage <= TURNING:  # the far end of a lane is another wall
-        mind.circled_rad, mind.looped_rad = max(mind.circled_rad, 0.0), max(mind.looped_rad, 0.0)
-        take_bearing(mind)
-    mark_wall(mind, mind.bump_side * _SIDE_BUMP_RAD)
-    mind.known_walls_lately += (mind.known_wall - mind.known_walls_lately) / _KNOWN_WALLS_SPAN
+@sense(-1, 1, whole=True, wording=_side_wording)
+def bump_side(robot: RobotState) -> float:
+    """The last bump was on the right (-1), head on (0), or on the left (1)."""
+    return robot.bump_side
 
 
-@shared
-def sense(mind: Mind, outcome: Outcome) -> None:
-    """Fill in the senses, in the order and within the ranges of SENSES."""
+@sense(0, 5)
+def run_m(robot: RobotState) -> float:
+    """Distance since the bump before."""
+    return robot.run_m
+
+
+@sense(0, 1, whole=True)
+def following(robot: RobotState) -> float:
+    """The last motion was a hop or part of a lane."""
+    return is_following(robot)
+
+
+def _wound_rad(robot: RobotState, angle_rad: float) -> float:
+    """A winding begins at a wall, and a bump on that wall forgets any winding the other way."""
+    if not is_following(robot):
+        return 0.0
+    return max(angle_rad, 0.0) if robot.bumped and robot.purpose != LEAVING else angle_rad
+
+
+@sense(0, 720)
+@dataclass(slots=True)
+class CircledDeg:
+    """How far it has wound to the right while following. Over 360, it has gone round an island such as a sofa."""
+
+    angle_rad: float = 0.0
+
+    def update(self, robot: RobotState) -> None:
+        self.angle_rad = _wound_rad(robot, self.angle_rad - (robot.turn_rad + robot.arc_rad))
+
+    def read(self, robot: RobotState) -> float:
+        return self.angle_rad * (1 / DEGREE)
+
+
+@sense(0, 1440)
+class LoopedDeg(CircledDeg):
+    """How far it has wound to the left. A lap of a room or of the home adds 360."""
+
+    def update(self, robot: RobotState) -> None:
+        self.angle_rad = _wound_rad(robot, self.angle_rad + (robot.turn_rad + robot.arc_rad))
+
+
+@sense(0, 180)
+@dataclass(slots=True)
+class LingeredS:
+    """Time spent within 1.5 m of one place."""
+
+    x_m: float = 0.0
+    y_m: float = 0.0
+    time_s: float = 0.0
+
+    def update(self, robot: RobotState) -> None:
+        self.time_s += robot.duration_s
+        dx_m, dy_m = robot.estimate.x_m - self.x_m, robot.estimate.y_m - self.y_m
+        if dx_m * dx_m + dy_m * dy_m > 1.5 * 1.5:
+            self.x_m, self.y_m, self.time_s = robot.estimate.x_m, robot.estimate.y_m, 0.0
+
+    def read(self, robot: RobotState) -> float:
+        return self.time_s
+
+
+@sense(0, 1)
+@dataclass(slots=True)
+class NewFloor:
+    """The share of the last 6 m or so that it had not swept in the 150 m before."""
+
+    mean: float = 1.0
+
+    def update(self, robot: RobotState) -> None:
+        self.mean += (robot.visits.new_share - self.mean) * robot.distance_m / (robot.distance_m + 6.0)
+
+    def read(self, robot: RobotState) -> float:
+        return self.mean
+
+
+@sense(0, 1, whole=True)
+def known_wall(robot: RobotState) -> float:
+    """The last bump was where its map already had a wall."""
+    return robot.visits.known_wall
+
+
+@sense(0, 1)
+@dataclass(slots=True)
+class KnownWallsLately:
+    """The mean of `known_wall` over the last 8 bumps or so."""
+
+    mean: float = 0.0
+
+    def update(self, robot: RobotState) -> None:
+        if robot.bumped and robot.purpose != AIMING:
+            self.mean += (robot.visits.known_wall - self.mean) / 8
+
+    def read(self, robot: RobotState) -> float:
+        return self.mean
+
+
+@sense(0, 1000)
+def travelled_m(robot: RobotState) -> float:
+    """Distance since the start."""
+    return robot.estimate.travelled_m
+
+
+@sense(0, 1)
+def random(robot: RobotState) -> float:
+    """Drawn afresh for each decision, from the run's seed."""
+    return uniform(robot)
+
+
+@sense(0, 1, whole=True, sensor="wall")
+def wall(robot: RobotState) -> float:
+    """The wall sensor on the right, if the profile has one."""
+    return robot.wall != 0
+
+
+@sense(0, 6, whole=True, sensor="light_bumpers")
+def light_bumpers(robot: RobotState) -> float:
+    """How many of them see something, if the profile has them."""
     lit = 0
     for bit in range(6):
-        lit += outcome.light_bumpers >> bit & 1
-    values = (
-        float(mind.bumped),
-        float(mind.bump_side),
-        min(mind.run_m, 5.0),
-        1.0 if mind.stage != ROAMING else 0.0,
-        max(0.0, min(mind.circled_rad * (1 / DEGREE), 720.0)),
-        max(0.0, min(mind.looped_rad * (1 / DEGREE), 1440.0)),
-        min(mind.lingered_s, 180.0),
-        mind.new_floor,
-        mind.known_wall,
-        mind.known_walls_lately,
-        min(mind.travelled_m, 1000.0),
-        uniform(mind),
-        1.0 if outcome.wall else 0.0,
-        float(lit),
-    )
-    for number in range(len(values)):
-        mind.senses[number] = values[number]
+        lit += robot.light_bumpers >> bit & 1
+    return lit

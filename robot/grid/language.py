@@ -1,43 +1,44 @@
-"""What a grid tree can sense and do. x is to the right and y is down."""
+"""What a grid tree can sense and do."""
 
 from typing import Any
 
-from robot.records import suggest
-from robot.tree import Language
-
-# Dirt is a byte. Only a clean cell is level 0, and FULL_DIRT or more reads as 1.
-FULL_DIRT = 254
-# A threshold that only a clean cell is below, however finely dirt is measured.
-EXACTLY_CLEAN = 1e-9
-
-MOVES = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0), "stay": (0, 0)}
-MOVE_NAMES = tuple(MOVES)
-MOVE_STEPS = tuple(MOVES.values())
-HEADINGS_CDEG = {(1, 0): 0, (0, -1): 9_000, (-1, 0): 18_000, (0, 1): 27_000}
-LOOKS = tuple((dx, dy) for dy in (-1, 0, 1) for dx in (-1, 0, 1))
-SENSE_NAMES = tuple(f"dirt:{dx},{dy}" for dx, dy in LOOKS)
-OWN_CELL = LOOKS.index((0, 0))
+from robot.grid.cells import EXACTLY_CLEAN, MOVE_NAMES, SENSE_NAMES, read_move
+from robot.grid.controller import GridController
+from robot.language import Sense, Setup, TreeLanguage
+from robot.legs import Limits
+from robot.tree import Leaf, Tree
 
 _PLACES = ("up-left", "above", "up-right", "left", "here", "right", "down-left", "below", "down-right")
 
 
-def read_move(data: Any) -> str:
-    name = str(data).strip().lower()
-    if name not in MOVES:
-        raise ValueError(f"unknown move {data!r:.60}. {suggest(name, list(MOVES))}")
-    return name
+def _dirt(name: str, place: str) -> Sense:
+    def wording(threshold: float) -> str:
+        return f"dirt {place} is 0" if 0 < threshold <= EXACTLY_CLEAN else f"dirt {place} < {threshold:g}"
 
-
-def _describe_test(sense: str, threshold: float) -> str:
-    place = _PLACES[SENSE_NAMES.index(sense)]
-    return f"dirt {place} is 0" if 0 < threshold <= EXACTLY_CLEAN else f"dirt {place} < {threshold:g}"
-
-
-GRID = Language(
     # The robot has always just cleaned its own cell.
-    senses={name: (0.0, 0.0 if number == OWN_CELL else 1.0) for number, name in enumerate(SENSE_NAMES)},
-    read_leaf=read_move,
-    write_leaf=str,
-    describe_leaf=lambda move: move if move == "stay" else f"go {move}",
-    describe_test=_describe_test,
-)
+    return Sense(name=name, least=0.0, greatest=float(place != "here"), wording=wording)
+
+
+class GridLanguage(TreeLanguage):
+    by_cells = True
+
+    def read_leaf(self, data: Any) -> str:
+        return read_move(data)
+
+    def write_leaf(self, leaf: Leaf) -> Leaf:
+        return leaf
+
+    def describe_leaf(self, leaf: Leaf) -> str:
+        return "stay" if leaf == "stay" else f"go {leaf}"
+
+    def leaf_schema(self) -> dict[str, Any]:
+        return {"enum": list(MOVE_NAMES)}
+
+    def controller(self, tree: Tree, setup: Setup) -> GridController:
+        return GridController(tree, setup)
+
+    def usual_limits(self, steps: int) -> Limits:
+        return Limits(steps)
+
+
+GRID = GridLanguage(map(_dirt, SENSE_NAMES, _PLACES))

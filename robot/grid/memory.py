@@ -11,8 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.shared import shared
-
 # Loops in a row before the run ends, since a real obstacle may move away.
 PATIENCE = 4
 BLIND_PATIENCE = 24
@@ -40,13 +38,11 @@ def new_memory(side_cells: int) -> GridMemory:
     return GridMemory(met_at, searched_at, np.zeros((MAX_SEARCH_CELLS, 4), np.int64), state)
 
 
-@shared
 def _place(memory: GridMemory, dx: int, dy: int) -> int:
     state = memory.state
     return int((state[Y] + dy << state[SIDE_BITS]) + state[X] + dx & len(memory.met_at) - 1)
 
 
-@shared
 def _forget(memory: GridMemory) -> None:
     state = memory.state
     state[CLOCK] += 1
@@ -54,14 +50,12 @@ def _forget(memory: GridMemory) -> None:
     state[NEW_CELLS] = 0
 
 
-@shared
 def start(memory: GridMemory) -> None:
     state = memory.state
     state[X] = state[Y] = state[LOOPS] = state[ROUTE_LEFT] = state[WAY] = 0
     _forget(memory)
 
 
-@shared
 def unmet(memory: GridMemory, dx: int, dy: int) -> bool:
     """Whether a neighbouring cell has been neither visited nor bumped. A blind tree reads this as its dirt."""
     return bool(abs(memory.met_at[_place(memory, dx, dy)]) < memory.state[FORGOT_AT])
@@ -72,14 +66,12 @@ def is_penned_in(memory: GridMemory) -> bool:
     return bool(memory.state[LOOPS] > 1 and memory.state[FORGOT_AT] == memory.state[CLOCK])
 
 
-@shared
 def guard_move(memory: GridMemory) -> tuple[int, int]:
     """The move that the guard makes in place of the tree's, or (0, 0) if it leaves this step to the tree."""
     left = memory.state[ROUTE_LEFT]
     return WAYS[memory.search[left - 1, ROUTE]] if left else (0, 0)
 
 
-@shared
 def _find_route(memory: GridMemory) -> bool:
     """Breadth first over visited cells, trying straight on before a turn."""
     state, search = memory.state, memory.search
@@ -106,7 +98,6 @@ def _find_route(memory: GridMemory) -> bool:
     return False
 
 
-@shared
 def record_move(memory: GridMemory, dx: int, dy: int, bumped: bool, blind: bool) -> bool:
     """Remember a step, and say whether the run goes on."""
     state = memory.state

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
+from robot.track import Table
 from sim.drawing.palette import Colour
 
 
@@ -13,6 +14,21 @@ class Series(NamedTuple):
     colour: Colour
     xs: ArrayLike
     ys: ArrayLike
+
+
+class Band(NamedTuple):
+    label: str
+    times_s: Table
+    low: Table
+    high: Table
+
+
+class Curves(NamedTuple):
+    span_s: float
+    what: str  # the y axis
+    own: list[Series]  # against seconds
+    simulated: list[Series]
+    band: Band | None = None  # None if nothing could be predicted; then the curves are in m2
 
 
 def round_step(least: float) -> float:

@@ -6,13 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.grid.language import FULL_DIRT
+from robot.maps.plan import FloorPlan
+from robot.maps.swept import first_sweeps
 from robot.profile import RobotProfile
+from robot.track import Table
 from sim.drawing import palette
-from sim.grid.room import Room
-from sim.maps.plan import FloorPlan
-
-Table = NDArray[np.float64]
 
 WALL, OUT_OF_REACH, FLOOR, CLIFF, UNKNOWN, SOLID = range(6)
 _COLOURS = np.array(
@@ -35,12 +33,6 @@ class Backdrop(NamedTuple):
     origin_m: tuple[float, float]
     by_cells: bool = False  # the robot cleans the pixel under its centre, not a disc
     known: bool = True
-
-    @classmethod
-    def of_room(cls, room: Room, dirt_known: bool = True) -> Self:
-        floor = room.floor[::-1]
-        dirt = np.where(floor, room.cells[::-1] / FULL_DIRT if dirt_known else EVEN_DIRT, 0.0)
-        return cls((floor * FLOOR).astype(np.uint8), dirt, room.cell_m, room.origin_m, by_cells=True)
 
     @classmethod
     def of_plan(cls, plan: FloorPlan, profile: RobotProfile | None = None) -> Self:
@@ -87,16 +79,9 @@ class Backdrop(NamedTuple):
 
     def sweep(self, path: Table, swath_m: float) -> Table:
         """When a path (rows of time_s, x_m, y_m) first sweeps each pixel. Infinite where it never does."""
-        reach = 0 if self.by_cells else math.ceil(swath_m / 2 / self.pixel_m)
-        first_s = np.full([side + 2 * reach for side in self.kinds.shape], np.inf)
-        rows, columns = self.pixels_at(path[:, 1:])
-        off_x, off_y = ((path[:, 1:] - self.origin_m) / self.pixel_m - 0.5 - np.column_stack([columns, rows])).T
-        radius = 1.0 if self.by_cells else swath_m / 2 / self.pixel_m
-        for up, across in np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1).T:
-            near = (across - off_x) ** 2 + (up - off_y) ** 2 < radius**2
-            np.minimum.at(first_s, (rows[near] + up + reach, columns[near] + across + reach), path[near, 0])
-        inner = first_s[reach : len(first_s) - reach, reach : first_s.shape[1] - reach]
-        return np.where(np.isin(self.kinds, (FLOOR, UNKNOWN)), inner, np.inf)
+        radius = 0 if self.by_cells else swath_m / 2 / self.pixel_m
+        first_s = first_sweeps((path[:, 1:] - self.origin_m) / self.pixel_m, path[:, 0], radius, self.kinds.shape)
+        return np.where(np.isin(self.kinds, (FLOOR, UNKNOWN)), first_s, np.inf)
 
     def growth(self, swept_s: Table) -> tuple[Table, Table]:
         """The times of a sweep in order, and what is clean before each and after the last.

@@ -10,10 +10,9 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike
 
+from robot.maps.plan import Point
 from sim.drawing import palette
 from sim.drawing.palette import Colour
-
-Point = tuple[float, float]
 
 USUAL_UNITS = 1200, 750
 FEWEST_UNITS = 880, 560  # every view fits in these

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from robot.maps.plan import FloorPlan
 from sim.drawing import palette
 from sim.drawing.axes import Series
 from sim.drawing.backdrop import Backdrop
@@ -12,7 +13,6 @@ from sim.drawing.canvas import GAP, Box, Canvas
 from sim.drawing.palette import paler
 from sim.drawing.stage import Viewport
 from sim.drawing.widgets import draw_card, draw_chart
-from sim.maps.plan import FloorPlan
 from sim.target.course import State, Trial
 
 COLOURS = {State.MOVING: palette.BLUE, State.CRASHED: palette.RED, State.ARRIVED: palette.GREEN}

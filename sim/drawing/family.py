@@ -35,10 +35,10 @@ def origins(child: Tree, parents: Sequence[Tree]) -> list[int]:
             donors = (other for others in subtrees[1:] for other in others if _own_part(other) == _own_part(node))
             if (donor := next(donors, None)) is not None:
                 return trace(node, donor, 1)
-            if model in sides or type(model) is not Branch:  # a test was put in above it
-                return [NEW, *(origin for side in sides for origin in trace(side, model, source))]
         own = source if _own_part(node) == _own_part(model) else NEW
-        return [own, *(trace(node.low, model.low, source) + trace(node.high, model.high, source) if sides else ())]
+        was_put_above = own == NEW and model in sides
+        models = (model.low, model.high) if type(model) is Branch and not was_put_above else (model, model)
+        return [own, *(origin for pair in zip(sides, models, strict=False) for origin in trace(*pair, source))]
 
     return trace(child, parents[0], 0)
 
@@ -47,7 +47,7 @@ class FamilyPicture:
     """Each member comes with its score."""
 
     def __init__(self, child: tuple[Policy, float], parents: Sequence[tuple[Policy, float]]) -> None:
-        sources = origins(child[0].tree, [policy.tree for policy, _ in parents])
+        sources = origins(child[0].genome, [policy.genome for policy, _ in parents])
         names = ["Parent"] if len(parents) == 1 else ["First parent", "Second parent"]
         self._legend: list[tuple[str, Colour]] = [
             *((name.lower(), colour) for name, colour in zip(names, PARENT_COLOURS, strict=False)),

@@ -7,29 +7,27 @@ from functools import partial
 import numpy as np
 
 from robot.clock import clock_text
+from robot.maps.plan import Point
 from robot.motion import End
+from robot.track import Table
 from robot.tree import Branch
 from sim.drawing import palette
 from sim.drawing.axes import Series, time_unit
-from sim.drawing.backdrop import Table
-from sim.drawing.canvas import Box, Canvas, Point, Spot
+from sim.drawing.canvas import Box, Canvas, Spot
 from sim.drawing.recording import Recording
 from sim.drawing.saving import Frame
-from sim.drawing.senses import SensesPicture
 from sim.drawing.stage import Stage, stage_legend
-from sim.drawing.trees import TreePicture, policy_picture, policy_title
-from sim.drawing.widgets import Control, draw_card, draw_chart, draw_frame
+from sim.drawing.trees import PICTURES, TreePicture, policy_title
+from sim.drawing.widgets import Control, View, draw_card, draw_chart, draw_frame
 
 SLOWEST, FASTEST = 0.25, 1024.0
 USUAL_PLAY_S = 60
 CHART_POINTS = 120
 
 
-class Player:
-    drawing_share = 1.0
-
+class Player(View):
     def __init__(self, recording: Recording, title: str, ending: str = "") -> None:
-        self.closed = self.paused = self.large_tree = False
+        self.large_tree = False
         self.speed = min(16.0, 2.0 ** max(0, round(math.log2(max(recording.duration_s, 1) / USUAL_PLAY_S))))
         self.more_controls: Sequence[Control] = ()
         self._stage: Stage | None = None
@@ -38,7 +36,8 @@ class Player:
     def load(self, recording: Recording, title: str, ending: str = "") -> None:
         """Start on this recording. `ending` says how it ends, and is empty while the run goes on."""
         self.recording, self.title, self.ending, self.time_s = recording, title, ending, 0.0
-        self._picture, self._senses = policy_picture(recording.policy), SensesPicture(recording.policy)
+        genome, senses = PICTURES[recording.policy.world]
+        self._picture, self._senses = genome(recording.policy), senses(recording.policy) if senses else None
 
     @property
     def at_end(self) -> bool:
@@ -76,9 +75,9 @@ class Player:
             Control("+", "Faster", partial(self._change_speed, 2)),
             Control("home", "Start", partial(self.seek, 0)),
             Control("end", "End", partial(self.seek, math.inf)),
-            Control("t", "Large tree", lambda: setattr(self, "large_tree", not self.large_tree), self.large_tree),
+            self.switch("t", "Large tree", "large_tree"),
             *self.more_controls,
-            Control("escape", "Close", lambda: setattr(self, "closed", True)),
+            self.close_control(),
         ]
 
     def frames(self, count: int) -> list[Frame]:
@@ -119,11 +118,11 @@ class Player:
         else:
             width_m, height_m = self.recording.backdrop.size_m
             fitting = (body.height - 42) * width_m / height_m + 20
-            widest = 0.7 if self.recording.policy.tape else 0.58
+            widest = 0.58 if self._senses else 0.7
             room, side = body.columns(min(max(fitting, body.width * 0.42), body.width * widest))
             tree, lower = side.rows(-max(140, side.height * 0.27))
-            senses, chart = lower.columns(150 if self.recording.policy.world == "grid" else lower.width * 0.55)
-            self._draw_progress(canvas, lower if self.recording.policy.tape else chart)
+            senses, chart = lower.columns(self._senses.width(lower)) if self._senses else (lower, lower)
+            self._draw_progress(canvas, chart)
         self.draw_room(canvas, room, "Room" if self.recording.backdrop.known else "Unknown room")
         self.draw_policy(canvas, tree, policy_title(self.recording.policy))
         self._draw_senses(canvas, senses)
@@ -150,7 +149,8 @@ class Player:
         self._picture.draw(canvas, picture, leg.leaf, self.large_tree)
 
     def _draw_senses(self, canvas: Canvas, box: Box) -> None:
-        if isinstance(self._picture, TreePicture):
+        if self._senses:
+            assert isinstance(self._picture, TreePicture)
             number, outline = self.recording.leg_at(self.time_s), self._picture.outline
             way = (outline.subtrees[node] for node in outline.way_to(self.recording.legs[number].leaf))
             values = self.recording.senses[number] if number < len(self.recording.senses) else {}

@@ -8,12 +8,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.grid.language import OWN_CELL
+from robot.grid.cells import OWN_CELL
 from robot.legs import Leg
 from robot.motion import RADIANS_PER_CDEG, Pose
 from robot.policy import Policy
 from robot.profile import RobotProfile
-from sim.drawing.backdrop import Backdrop, Table
+from robot.track import Table
+from sim.drawing.backdrop import Backdrop
 
 LEAST_CHORD_M = 0.05  # a shorter leg says little about the true heading
 
@@ -24,7 +25,7 @@ def points_at(path: Table, times_s: Table) -> Table:
 
 
 def placed(points_m: Table, start: Pose) -> Table:
-    """Points of the odometry frame, in the frame where the run began at `start`."""
+    """Points that are measured from the robot's start, in the frame where the run began at `start`."""
     cos, sin = math.cos(start.heading_rad), math.sin(start.heading_rad)
     return np.asarray(points_m @ np.array([[cos, sin], [-sin, cos]]) + start[:2])
 
@@ -39,14 +40,14 @@ class Recording:
     senses: Sequence[dict[str, float]]  # what the decision behind each leg sensed; it may end early
     backdrop: Backdrop
     start: Pose
-    odometry: Table
+    believed: Table  # by the controller's estimator
     truth: Table | None
     goal: tuple[float, float, float] | None = None  # of a tape: x_m, y_m, and how near it must come
 
     @property
     def path(self) -> Table:
         """The truest one known."""
-        return self.odometry if self.truth is None else self.truth
+        return self.believed if self.truth is None else self.truth
 
     @property
     def duration_s(self) -> float:
@@ -72,10 +73,10 @@ class Recording:
 
     @cached_property
     def _heading_offsets_rad(self) -> Table:
-        """For each leg, from the heading by odometry to the heading on `path`."""
+        """For each leg, from the believed heading to the heading on `path`."""
         driven, believed = (
             (points_at(path, self._ends_s) - points_at(path, self._starts_s)) @ (1, 1j)
-            for path in (self.path, self.odometry)
+            for path in (self.path, self.believed)
         )
         telling = np.minimum(abs(driven), abs(believed)) > LEAST_CHORD_M
         latest = np.maximum.accumulate(telling * np.arange(len(telling)))

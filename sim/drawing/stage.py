@@ -6,11 +6,13 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike, NDArray
 
+from robot.maps.plan import Point
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
+from robot.track import Table
 from sim.drawing import palette
 from sim.drawing.axes import round_step
-from sim.drawing.backdrop import Backdrop, Table
-from sim.drawing.canvas import Box, Canvas, Point
+from sim.drawing.backdrop import Backdrop
+from sim.drawing.canvas import Box, Canvas
 from sim.drawing.palette import Colour, paler
 from sim.drawing.recording import Recording, points_at
 
@@ -93,8 +95,8 @@ def stage_legend(recording: Recording) -> list[tuple[str, Colour]]:
 
 def _trails(recording: Recording) -> list[tuple[str, Colour, Table]]:
     if recording.truth is None:
-        return [("odometry", palette.BLUE, recording.odometry)]
-    return [("odometry", palette.BLUE, recording.odometry), ("true path", palette.RED, recording.truth)]
+        return [("odometry", palette.BLUE, recording.believed)]
+    return [("odometry", palette.BLUE, recording.believed), ("true path", palette.RED, recording.truth)]
 
 
 class Stage(Viewport):
@@ -119,7 +121,7 @@ class Stage(Viewport):
         canvas.surface.blit(self._marks, self.area)
         recording = self.recording
         pose = recording.pose_at(time_s)
-        believed = self.to_units(points_at(recording.odometry, np.array([time_s]))[0])
+        believed = self.to_units(points_at(recording.believed, np.array([time_s]))[0])
         centre = self.to_units(pose[:2])
         radius_m = 0.44 * self.backdrop.pixel_m if self.backdrop.by_cells else recording.profile.radius_m
         radius = max(4, radius_m * self.units_per_m)
@@ -132,7 +134,7 @@ class Stage(Viewport):
             if math.dist(believed, centre) > 1:
                 canvas.disc(tuple(believed), radius, palette.BLUE, ring=2)
             self._draw_robot(canvas, centre, radius, pose.heading_rad, self._bumpers(time_s))
-            if self.backdrop.by_cells and recording.policy.world == "grid":
+            if self.backdrop.by_cells and recording.policy.language.by_cells:
                 self._draw_sight(canvas, time_s)
             self.draw_scale(canvas)
 

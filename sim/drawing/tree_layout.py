@@ -4,13 +4,14 @@ import textwrap
 from collections.abc import Callable
 from typing import NamedTuple
 
-from robot.tree import Branch, Language, Tree, preorder
+from robot.language import Language
+from robot.maps.plan import Point
+from robot.tree import Branch, Tree, preorder
 
 LINE_EM = 1.25
 PADDING_EM = 0.6
 ANSWER_EM = 2.6  # room for "yes" or "no" on an edge
 
-Point = tuple[float, float]
 Lines = list[str]
 Measure = Callable[[str], float]
 
@@ -38,14 +39,9 @@ class Layout(NamedTuple):
 class Outline:
     """A tree's nodes by their numbers in preorder. The "yes" side of a test is the next node."""
 
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: Tree, language: Language[Tree]) -> None:
         self.subtrees = preorder(tree)
-        self.texts = [
-            f"{language.describe_test(node.sense, node.threshold)}?"
-            if type(node) is Branch
-            else language.describe_leaf(node)
-            for node in self.subtrees
-        ]
+        self.texts = language.labels(tree)
         self.parents = [-1] * len(self.subtrees)
         self.noes = [0] * len(self.subtrees)  # where the "no" side starts, or 0 at a leaf
         waiting: list[int] = []

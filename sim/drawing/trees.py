@@ -1,16 +1,19 @@
 """Draws a tree or a tape, with the part in use lit up."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
+from robot.maps.plan import Point
 from robot.policy import Policy
 from robot.tape import runs_of
 from sim.drawing import palette
-from sim.drawing.canvas import Box, Canvas, Point, width_em
+from sim.drawing.canvas import Box, Canvas, width_em
 from sim.drawing.palette import Colour, paler
+from sim.drawing.senses import Cells, Gauges
 from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Layout, Outline, ladder, top_down
 
 GREATEST_EM = 17
@@ -28,7 +31,7 @@ class TreePicture:
     """Labelled if the labels can be read. Otherwise the nodes are dots, and the way just taken is spelt out."""
 
     def __init__(self, policy: Policy, tints: Mapping[int, Colour] | None = None, layout: Layout | None = None) -> None:
-        self.outline = Outline(policy.tree, policy.language)
+        self.outline = Outline(policy.genome, policy.language)
         self._tints = tints or {}
         self._given = layout
         self._made_for: tuple[float, Box, bool] | None = None
@@ -138,7 +141,7 @@ class TapePicture:
     """A chip for each run of equal moves. A long tape turns its pages to keep the lit chip in view."""
 
     def __init__(self, policy: Policy) -> None:
-        self._runs = runs_of(policy.tape or ())
+        self._runs = runs_of(policy.genome)
         self._ends = list(accumulate(count for _, count in self._runs))
 
     def draw(self, canvas: Canvas, box: Box, leaf: int = -1, may_pan: bool = True) -> None:
@@ -157,10 +160,17 @@ class TapePicture:
             canvas.text(label, chip.centre, 13, align=0.5)
 
 
-def policy_picture(policy: Policy) -> TreePicture | TapePicture:
-    return TapePicture(policy) if policy.tape else TreePicture(policy)
+class Pictures(NamedTuple):
+    genome: Callable[[Policy], TreePicture | TapePicture]
+    senses: Callable[[Policy], Gauges] | None
+
+
+PICTURES = {
+    "grid": Pictures(TreePicture, Cells),
+    "floor": Pictures(TreePicture, Gauges),
+    "target": Pictures(TapePicture, None),
+}
 
 
 def policy_title(policy: Policy) -> str:
-    plural = "s" * (policy.nodes != 1)
-    return f"Tape of {policy.nodes:,} move{plural}" if policy.tape else f"Tree of {policy.nodes:,} node{plural}"
+    return f"{policy.language.key.capitalize()} of {policy.size_text}"

@@ -1,5 +1,7 @@
 """The parts that every view is made of: its frame, cards, buttons, settings and charts."""
 
+import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ BUTTON_HEIGHT = 28
 DIAL_HEIGHT = 27
 KEY_CAPS = {"left": "←", "right": "→", "up": "↑", "down": "↓", "escape": "Esc", "return": "Enter"}
 MOST_CHART_POINTS = 400
+NOTICE_S = 5.0
 
 
 class Control(NamedTuple):
@@ -23,6 +26,37 @@ class Control(NamedTuple):
     label: str
     action: Callable[[], object]
     on: bool = False
+
+
+class View(ABC):
+    """What a window shows."""
+
+    closed = paused = False
+    _notice, _notice_ends_s = "", 0.0
+
+    @abstractmethod
+    def advance(self, elapsed_s: float) -> None: ...
+
+    @abstractmethod
+    def draw(self, canvas: Canvas) -> None: ...
+
+    def drawing_share(self) -> float:
+        """The most of its time that the window may spend on drawing, from 0 to 1."""
+        return 1.0
+
+    def switch(self, key: str, label: str, attribute: str) -> Control:
+        is_on = getattr(self, attribute)
+        return Control(key, label, lambda: setattr(self, attribute, not is_on), is_on)
+
+    def close_control(self) -> Control:
+        return self.switch("escape", "Close", "closed")
+
+    def tell(self, notice: str) -> None:
+        self._notice, self._notice_ends_s = notice, time.monotonic() + NOTICE_S
+
+    @property
+    def notice(self) -> str:
+        return self._notice * (time.monotonic() < self._notice_ends_s)
 
 
 def draw_frame(canvas: Canvas, title: str, status: str, controls: Sequence[Control], notice: str = "") -> Box:

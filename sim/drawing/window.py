@@ -5,12 +5,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Protocol
 
 import pygame
 
 from robot.errors import EvosweepError
-from sim.drawing.canvas import Canvas, Point, Spot
+from robot.maps.plan import Point
+from sim.drawing.canvas import Canvas, Spot
+from sim.drawing.widgets import View
 
 FRAME_S = 1 / 60
 USUAL_SIZE_PX = 1280, 800
@@ -23,18 +24,6 @@ KEY_ALIASES = {"=": "+", "[+]": "+", "[-]": "-", "enter": "return", "q": "escape
 class NoDisplayError(EvosweepError):
     def __init__(self) -> None:
         super().__init__("there is no display to open a window on. Add --save FILE.gif or --save FILE.png instead.")
-
-
-class View(Protocol):
-    closed: bool
-
-    @property
-    def drawing_share(self) -> float:
-        """The most of its time that the window may spend on drawing, from 0 to 1."""
-
-    def advance(self, elapsed_s: float) -> None: ...
-
-    def draw(self, canvas: Canvas) -> None: ...
 
 
 @contextmanager
@@ -82,7 +71,7 @@ class Window:
                 self.view.advance(now_s - latest_s)
                 self.draw()
                 latest_s = now_s
-                share = self.view.drawing_share
+                share = self.view.drawing_share()
                 draw_at_s = time.monotonic() + (time.thread_time() - began_cpu_s) * (1 - share) / share
             # A little early, because sleeps run over.
             time.sleep(max(0.0, now_s + 0.95 * FRAME_S - time.monotonic()))

@@ -6,15 +6,16 @@ from random import Random
 
 import numpy as np
 
+from robot.arithmetic import DEGREE, normal
 from robot.draws import draw_bits
 from robot.errors import InputError
-from robot.floor.arithmetic import DEGREE, QUARTER_TURN, normal
+from robot.estimation.motion_model import MotionModel
+from robot.maps.plan import FloorPlan
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER, Motion, Outcome, Pose
 from robot.profile import RobotProfile
-from sim.body import PathPoint
+from sim.body import Body
 from sim.floor.physics import TOUCHING, Disc, move, time_at, trail_rows
-from sim.floor.terrain import Terrain, survey
-from sim.maps.plan import FloorPlan
+from sim.floor.terrain import Terrain, make_terrain
 
 _LONGEST_STEP_M = 0.049
 _HALF_AXLE_RADII = 0.69
@@ -24,7 +25,7 @@ def place_disc(
     terrain: Terrain, profile: RobotProfile, drift: float, seed: int, wheel_slip: float = 0.0, dead_bumper: int = 0
 ) -> Disc:
     """A robot at a random pose, with this run's biases. See FloorBody for the faults."""
-    random = Random(seed)
+    random, model = Random(seed), MotionModel(profile.drift, drift)
     row, column = terrain.starts[random.randrange(len(terrain.starts))].tolist()
     half_axle_m = _HALF_AXLE_RADII * profile.radius_m
     gain = 1 - abs(wheel_slip) / 2
@@ -32,7 +33,7 @@ def place_disc(
         x_m=(column + 0.5) * terrain.pixel_m,
         y_m=(row + 0.5) * terrain.pixel_m,
         heading_rad=random.uniform(-math.pi, math.pi),
-        dice=draw_bits(seed, 1),
+        random_state=draw_bits(seed, 1),
         radius_m=profile.radius_m,
         step_m=min(_LONGEST_STEP_M, profile.radius_m / 3, profile.swath_m / 4),
         speed_m_s=profile.speed_m_s,
@@ -44,21 +45,21 @@ def place_disc(
         distance_gain=gain,
         turn_gain=gain,
         veer_rad_per_m=wheel_slip / (2 * half_axle_m),
-        rad_per_root_rad=drift * profile.drift.deg_per_quarter_turn * DEGREE / math.sqrt(QUARTER_TURN),
-        rad_per_root_m=drift * profile.drift.deg_per_root_m * DEGREE,
-        rad_per_bump=drift * profile.drift.deg_per_bump * DEGREE,
+        rad_per_root_rad=model.rad_per_root_rad,
+        rad_per_root_m=model.rad_per_root_m,
+        rad_per_bump=model.rad_per_bump,
         live_bumpers=(LEFT_BUMPER | RIGHT_BUMPER) & ~dead_bumper if "bumpers" in profile.senses else 0,
         senses_cliffs=int("cliff" in profile.senses),
         senses_wall=int("wall" in profile.senses),
         senses_light=int("light_bumpers" in profile.senses),
     )
-    disc.turn_gain += normal(disc) * drift * profile.drift.turn_bias
-    disc.veer_rad_per_m += normal(disc) * drift * profile.drift.bias_deg_per_m * DEGREE
+    disc.turn_gain += model.turn_bias(normal(disc))
+    disc.veer_rad_per_m += model.veer_rad_per_m(normal(disc))
     return disc
 
 
-class FloorBody:
-    """A Body. It starts at `start`, or else at a random pose where it fits.
+class FloorBody(Body):
+    """It starts at `start`, or else at a random pose where it fits.
 
     `wheel_slip` is the share of its travel that the left wheel loses (the right, if negative), and `dead_bumper` holds
     the bits of bumpers that never close. Raises InputError if the robot does not fit.
@@ -74,27 +75,27 @@ class FloorBody:
         wheel_slip: float = 0.0,
         dead_bumper: int = 0,
     ) -> None:
-        terrain = survey(plan, profile)
+        terrain = make_terrain(plan, profile)
         self.plan, self.profile = plan, profile
         self._walls = terrain.walls
         self._disc = place_disc(terrain, profile, drift, seed, wheel_slip, dead_bumper)
         if start is not None:
             self._start_at(start)
-        self._path: list[PathPoint] = [(0.0, self.pose.x_m, self.pose.y_m)]
+        self.pose = self._true_pose()
+        self._path = [(0.0, self.pose.x_m, self.pose.y_m)]
 
     def _start_at(self, start: Pose) -> None:
         disc, clearance = self._disc, self._walls.clearance
         disc.x_m, disc.y_m = start.x_m - self.plan.origin_m[0], start.y_m - self.plan.origin_m[1]
         disc.heading_rad = start.heading_rad
-        row, column = round(disc.y_m * self._walls.posts_per_m), round(disc.x_m * self._walls.posts_per_m)
+        row, column = round(disc.y_m * self._walls.vertices_per_m), round(disc.x_m * self._walls.vertices_per_m)
         inside = 0 <= row < clearance.shape[0] and 0 <= column < clearance.shape[1]
         if not inside or clearance[row, column] < 0.8 * TOUCHING:
             raise InputError(
                 f"{self.plan.name}: the robot does not fit at ({start.x_m:g}, {start.y_m:g}). Start it on open floor."
             )
 
-    @property
-    def pose(self) -> Pose:
+    def _true_pose(self) -> Pose:
         x_m, y_m = self.plan.origin_m
         return Pose(float(x_m + self._disc.x_m), float(y_m + self._disc.y_m), float(self._disc.heading_rad))
 
@@ -104,6 +105,7 @@ class FloorBody:
     def drive(self, motion: Motion) -> Outcome:
         before = self.pose
         outcome, points = self._move(self._disc, motion)
+        self.pose = self._true_pose()
         if points:
             self._path.append((float(self._disc.set_off_s), before.x_m, before.y_m))
         self._path += [(float(time_at(self._disc, number)), x_m, y_m) for number, (x_m, y_m) in enumerate(points)]
@@ -114,7 +116,3 @@ class FloorBody:
         trail = np.empty((trail_rows(disc, motion.distance_mm / 1000), 2))
         outcome = move(disc, self._walls, motion, trail)
         return outcome, (trail[: disc.points] + self.plan.origin_m).tolist()
-
-    def take_path(self) -> list[PathPoint]:
-        path, self._path = self._path, []
-        return path

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.shared import shared
+from robot.maps.plan import Mask
 
 # A word holds a row of 32 samples in its low half. A stamp may spill into the high half, which overlaps the next word.
 _STRIP = 32
@@ -22,7 +22,7 @@ class Floor(NamedTuple):
     samples: int
 
 
-def pack_floor(floor: NDArray[np.bool_], pixel_m: float, swath_m: float) -> Floor:
+def pack_floor(floor: Mask, pixel_m: float, swath_m: float) -> Floor:
     """Samples are the centres of the pixels, or of every few if there are over 15 to a swath."""
     stride = max(1, int(swath_m / pixel_m / 8))
     radius = swath_m / 2 / (stride * pixel_m)
@@ -44,7 +44,6 @@ def _stamps(radius: float) -> NDArray[np.int64]:
     return np.asarray((inside.astype(np.int64) << places).sum(axis=3))
 
 
-@shared
 def stamp(floor: Floor, swept: NDArray[np.int64], x_m: float, y_m: float) -> None:
     """Sweep a disc. Unsigned indices spare compiled code its check for negative ones."""
     x = int((x_m * floor.samples_per_m + floor.shift) * _OFFSETS)
@@ -55,7 +54,6 @@ def stamp(floor: Floor, swept: NDArray[np.int64], x_m: float, y_m: float) -> Non
         swept[np.uint64(column // _STRIP), np.uint64(row + line)] |= bits
 
 
-@shared
 def swept_share(floor: Floor, swept: NDArray[np.int64]) -> float:
     count = 0
     for strip in range(swept.shape[0]):

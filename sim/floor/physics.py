@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.floor.arithmetic import DEGREE, arc_steps, direction, normal, uniform, wrap
-from robot.motion import LEFT_BUMPER, NO_DIRT, RADIANS_PER_CDEG, RIGHT_BUMPER, End, Motion, Outcome
-from robot.shared import shared
+from robot.arithmetic import DEGREE, arc_steps, direction, normal, uniform, wrap
+from robot.estimation.contact_model import bumpers_closed
+from robot.maps.plan import Mask
+from robot.motion import NO_DIRT, RADIANS_PER_CDEG, End, Motion, Outcome
+from robot.track import Table
 
 TOUCHING = 160  # the clearance that equals the robot's radius
 
-_NEAR = TOUCHING + 50  # with more clearance than this at the nearest post, the robot touches nothing
-_STEPS_PER_LEG = 12  # the heading takes its random drift between legs
-_HEAD_ON_SINE = math.sin(10 * DEGREE)  # a contact within 10 degrees of straight ahead presses both bumpers
+_NEAR = TOUCHING + 50  # with more clearance than this at the nearest vertex, the robot touches nothing
+_STEPS_PER_SEGMENT = 12  # the heading takes its random drift between segments
 _CLIFF, _LIFTED = End.CLIFF.value, End.LIFTED.value
 _LIGHT_BEARINGS_DEG = (70, 35, 10, -10, -35, -70)
 _LIGHT_RANGE_RADII = 0.45
@@ -23,11 +24,11 @@ _MISSED, _IMAGINED = 0.1, 0.01  # chances that a wall sensor or a light bumper i
 
 
 class Walls(NamedTuple):
-    """Tables over a square lattice of posts, indexed [row, column]."""
+    """Tables over a square lattice of vertices, indexed [row, column]."""
 
     clearance: NDArray[np.uint8]  # to the nearest wall or cliff
-    by_cliff: NDArray[np.bool_]  # the nearest is a cliff
-    posts_per_m: float
+    by_cliff: Mask  # the nearest is a cliff
+    vertices_per_m: float
 
 
 @dataclass(slots=True)
@@ -37,7 +38,7 @@ class Disc:
     x_m: float
     y_m: float
     heading_rad: float
-    dice: int
+    random_state: int
     radius_m: float
     step_m: float
     speed_m_s: float
@@ -65,9 +66,8 @@ class Disc:
     clock_ms: int = 0
 
 
-@shared
 def _probe(walls: Walls, x: float, y: float) -> tuple[float, float, float]:
-    """The clearance at a place among the posts, and its slopes along x and y."""
+    """The clearance at a place among the vertices, and its slopes along x and y."""
     column, row = int(x), int(y)
     west, east, south, north = np.uint64(column), np.uint64(column + 1), np.uint64(row), np.uint64(row + 1)
     south_west, south_east = 1.0 * walls.clearance[south, west], 1.0 * walls.clearance[south, east]
@@ -78,7 +78,6 @@ def _probe(walls: Walls, x: float, y: float) -> tuple[float, float, float]:
     return southern + (northern - southern) * (y - row), slope_x, northern - southern
 
 
-@shared
 def _contact(walls: Walls, x: float, y: float, dx: float, dy: float) -> tuple[float, int]:
     """The share of a step that is clear, and the bumpers that then close. A step away from a wall is always clear."""
     clearance, slope_x, slope_y = _probe(walls, x + dx, y + dy)
@@ -91,19 +90,14 @@ def _contact(walls: Walls, x: float, y: float, dx: float, dy: float) -> tuple[fl
         clearance, slope_x, slope_y = _probe(walls, x + dx * share, y + dy * share)
         if clearance >= TOUCHING or share == 0:
             break
-    if leftward * leftward <= _HEAD_ON_SINE * _HEAD_ON_SINE * (leftward * leftward + closing * closing):
-        return share, LEFT_BUMPER | RIGHT_BUMPER
-    return share, LEFT_BUMPER if leftward > 0 else RIGHT_BUMPER
+    return share, bumpers_closed(closing, leftward)
 
 
-@shared
-def _roll_leg(
-    disc: Disc, walls: Walls, length_m: float, bend_rad: float, trail: NDArray[np.float64]
-) -> tuple[float, int]:
+def _roll_segment(disc: Disc, walls: Walls, length_m: float, bend_rad: float, trail: Table) -> tuple[float, int]:
     """Roll along a short arc until something is in the way. Returns the share rolled, and the bumpers that it meets."""
     steps = int(abs(length_m) / disc.step_m) + 1
-    dx, dy, cosine, sine = arc_steps(disc.heading_rad, length_m * walls.posts_per_m / steps, bend_rad / steps)
-    x, y, m_per_post = disc.x_m * walls.posts_per_m, disc.y_m * walls.posts_per_m, 1 / walls.posts_per_m
+    dx, dy, cosine, sine = arc_steps(disc.heading_rad, length_m * walls.vertices_per_m / steps, bend_rad / steps)
+    x, y, m_per_vertex = disc.x_m * walls.vertices_per_m, disc.y_m * walls.vertices_per_m, 1 / walls.vertices_per_m
     rolled, bumpers, points = 0.0, 0, disc.points
     for _ in range(steps):
         share = 1.0
@@ -113,38 +107,34 @@ def _roll_leg(
             x, y, rolled = x + dx * share, y + dy * share, rolled + share
         else:
             x, y, rolled = x + dx, y + dy, rolled + 1
-        trail[np.uint64(points), 0], trail[np.uint64(points), 1] = x * m_per_post, y * m_per_post
+        trail[np.uint64(points), 0], trail[np.uint64(points), 1] = x * m_per_vertex, y * m_per_vertex
         points += 1
         if bumpers:
             break
         dx, dy = dx * cosine - dy * sine, dx * sine + dy * cosine
-    disc.x_m, disc.y_m, disc.points = x * m_per_post, y * m_per_post, points
+    disc.x_m, disc.y_m, disc.points = x * m_per_vertex, y * m_per_vertex, points
     disc.heading_rad += bend_rad * rolled / steps
     return rolled / steps, bumpers
 
 
-@shared
-def _roll(
-    disc: Disc, walls: Walls, distance_m: float, curve_rad_per_m: float, trail: NDArray[np.float64]
-) -> tuple[float, int]:
+def _roll(disc: Disc, walls: Walls, distance_m: float, curve_rad_per_m: float, trail: Table) -> tuple[float, int]:
     """Returns the distance that the wheels count, and an End."""
-    legs = int(abs(distance_m) / (disc.step_m * (_STEPS_PER_LEG - 0.01))) + 1
-    leg_m = distance_m / legs
-    bend_rad = leg_m * (curve_rad_per_m * disc.turn_gain + disc.veer_rad_per_m)
-    for leg in range(legs):
-        share, bumpers = _roll_leg(disc, walls, leg_m * disc.distance_gain, bend_rad, trail)
-        disc.heading_rad += normal(disc) * disc.rad_per_root_m * math.sqrt(abs(leg_m) * share)
+    segments = int(abs(distance_m) / (disc.step_m * (_STEPS_PER_SEGMENT - 0.01))) + 1
+    segment_m = distance_m / segments
+    bend_rad = segment_m * (curve_rad_per_m * disc.turn_gain + disc.veer_rad_per_m)
+    for segment in range(segments):
+        share, bumpers = _roll_segment(disc, walls, segment_m * disc.distance_gain, bend_rad, trail)
+        disc.heading_rad += normal(disc) * disc.rad_per_root_m * math.sqrt(abs(segment_m) * share)
         if bumpers:
             end = bumpers & disc.live_bumpers
-            if walls.by_cliff[int(disc.y_m * walls.posts_per_m + 0.5), int(disc.x_m * walls.posts_per_m + 0.5)]:
+            if walls.by_cliff[int(disc.y_m * walls.vertices_per_m + 0.5), int(disc.x_m * walls.vertices_per_m + 0.5)]:
                 end = _CLIFF if disc.senses_cliffs else _LIFTED
             if end and distance_m > 0:
-                return leg_m * (leg + share), end
+                return segment_m * (segment + share), end
             break  # it cannot tell, so its wheels slip until they have counted the distance
     return distance_m, 0
 
 
-@shared
 def _travel_s(disc: Disc, distance_m: float, steady_s: float) -> float:
     """The time for what would take `steady_s` if the wheels needed none to speed up and slow down."""
     if disc.acceleration_m_s2 == 0 or steady_s == 0:
@@ -153,18 +143,16 @@ def _travel_s(disc: Disc, distance_m: float, steady_s: float) -> float:
     return steady_s + ramp_s if steady_s >= ramp_s else 2 * math.sqrt(distance_m / disc.acceleration_m_s2)
 
 
-@shared
-def _glimpse(disc: Disc, walls: Walls, bearing_deg: int) -> int:
+def _sees_wall(disc: Disc, walls: Walls, bearing_deg: int) -> int:
     """Whether a noisy short-range sensor sees a wall: one that the body would touch if moved a little that way."""
     cosine, sine = direction(disc.heading_rad + bearing_deg * DEGREE)
     range_m = _LIGHT_RANGE_RADII * disc.radius_m
-    x, y = (disc.x_m + range_m * cosine) * walls.posts_per_m, (disc.y_m + range_m * sine) * walls.posts_per_m
+    x, y = (disc.x_m + range_m * cosine) * walls.vertices_per_m, (disc.y_m + range_m * sine) * walls.vertices_per_m
     near = _probe(walls, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]
     return 1 if uniform(disc) < (1 - _MISSED if near else _IMAGINED) else 0
 
 
-@shared
-def move(disc: Disc, walls: Walls, motion: Motion, trail: NDArray[np.float64]) -> Outcome:
+def move(disc: Disc, walls: Walls, motion: Motion, trail: Table) -> Outcome:
     """Carry out a motion. `trail` needs `trail_rows(disc, distance)` rows."""
     turn_rad, curve_rad_per_m = motion.turn_cdeg * RADIANS_PER_CDEG, motion.curve_cdeg_per_m * RADIANS_PER_CDEG
     slip_rad = normal(disc) * disc.rad_per_root_rad * math.sqrt(abs(turn_rad))
@@ -184,10 +172,10 @@ def move(disc: Disc, walls: Walls, motion: Motion, trail: NDArray[np.float64]) -
     disc.set_off_s = disc.clock_ms / 1000 + turn_s
     disc.arrived_s = min(disc.set_off_s + drive_s, (disc.clock_ms + duration_ms) / 1000)
     disc.clock_ms += duration_ms
-    wall, light_bumpers = _glimpse(disc, walls, -90) if disc.senses_wall else 0, 0
+    wall, light_bumpers = _sees_wall(disc, walls, -90) if disc.senses_wall else 0, 0
     if disc.senses_light:
         for bit in range(6):
-            light_bumpers |= _glimpse(disc, walls, _LIGHT_BEARINGS_DEG[bit]) << bit
+            light_bumpers |= _sees_wall(disc, walls, _LIGHT_BEARINGS_DEG[bit]) << bit
     return Outcome(
         motion.turn_cdeg,
         math.floor(distance_m * 1000 + 0.5),
@@ -201,11 +189,10 @@ def move(disc: Disc, walls: Walls, motion: Motion, trail: NDArray[np.float64]) -
     )
 
 
-@shared
 def time_at(disc: Disc, point: int) -> float:
     """When the latest motion passed a point of its trail."""
     return disc.arrived_s - (disc.arrived_s - disc.set_off_s) * (disc.points - 1 - point) / disc.points
 
 
 def trail_rows(disc: Disc, distance_m: float) -> int:
-    return int(1.2 * abs(distance_m) / disc.step_m) + 2 * _STEPS_PER_LEG
+    return int(1.2 * abs(distance_m) / disc.step_m) + 2 * _STEPS_PER_SEGMENT

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from robot.maps.plan import FloorPlan, Mask
 from robot.profile import RobotProfile
+from robot.track import Table
 from sim.floor.coverage import Floor, pack_floor
 from sim.floor.physics import TOUCHING, Walls
-from sim.maps.plan import FloorPlan, Mask
 from sim.maps.reach import Reach
 
 IDEAL_TIMES = 3
@@ -26,17 +27,17 @@ class Terrain(NamedTuple):
     duration_s: float  # of an episode that measures coverage
 
 
-def survey(plan: FloorPlan, profile: RobotProfile) -> Terrain:
+def make_terrain(plan: FloorPlan, profile: RobotProfile) -> Terrain:
     """Raises InputError if the robot fits nowhere."""
     reach = Reach(plan, profile.radius_m, profile.swath_m)
-    # The middle of a narrow passage can lie along the middle of its pixels, so coarse ones get several posts.
-    posts_per_pixel = min(math.ceil(5 * plan.pixel_m / profile.radius_m), 4)
-    spacing_m = plan.pixel_m / posts_per_pixel
-    to_obstacle = _distances(~plan.free, posts_per_pixel)
+    # The middle of a narrow passage can lie along the middle of its pixels, so coarse ones get several vertices.
+    vertices_per_pixel = min(math.ceil(5 * plan.pixel_m / profile.radius_m), 4)
+    spacing_m = plan.pixel_m / vertices_per_pixel
+    to_obstacle = _distances(~plan.free, vertices_per_pixel)
     clearance = np.minimum(np.ceil(to_obstacle * (spacing_m * TOUCHING / profile.radius_m)), 255).astype(np.uint8)
     by_cliff = np.zeros(clearance.shape, bool)
     if plan.cliff.any():
-        by_cliff = to_obstacle < _distances(~plan.free & ~plan.cliff, posts_per_pixel)
+        by_cliff = to_obstacle < _distances(~plan.free & ~plan.cliff, vertices_per_pixel)
     # Reach allows for a pixel's sides but not its corners, which the body meets too.
     roomy = reach.fits & (reach.clearance_m >= profile.radius_m + (math.sqrt(0.5) - 0.5) * plan.pixel_m)
     return Terrain(
@@ -50,8 +51,8 @@ def survey(plan: FloorPlan, profile: RobotProfile) -> Terrain:
     )
 
 
-def _distances(obstacles: Mask, posts_per_pixel: int) -> NDArray[np.float64]:
-    """From each post to the nearest obstacle square or edge of the plan, whose nearest point is always a post."""
-    fine = np.pad(obstacles.repeat(posts_per_pixel, 0).repeat(posts_per_pixel, 1), 1, constant_values=True)
+def _distances(obstacles: Mask, vertices_per_pixel: int) -> Table:
+    """From each vertex to the nearest obstacle square or edge of the plan, whose nearest point is always a vertex."""
+    fine = np.pad(obstacles.repeat(vertices_per_pixel, 0).repeat(vertices_per_pixel, 1), 1, constant_values=True)
     touching = fine[1:, 1:] | fine[1:, :-1] | fine[:-1, 1:] | fine[:-1, :-1]
     return np.asarray(ndimage.distance_transform_edt(~touching))

@@ -1,55 +1,98 @@
-"""The floor world's episodes: which home, start and drift follow from a seed, a generation and a number."""
+"""The floor world. Only training and evaluation need the compiler."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from robot.draws import CHOOSING, draw_bits, episode_key
+from robot.draws import EVALUATING, SCORING, episode_key
+from robot.floor.language import FLOOR
+from robot.legs import Limits
+from robot.policy import Policy, load_policy
 from robot.profile import RobotProfile
 from robot.tree import Tree
-from sim.floor.episodes import Table, coverages, plant
-from sim.floor.terrain import Terrain, survey
+from sim.floor.scene import FloorScene
+from sim.floor.terrain import IDEAL_TIMES, make_terrain
 from sim.maps.homes import generate_home
+from sim.maps.reading import load_map
+from sim.scene import Scene
+from sim.settings import EpisodeSettings, TaskSettings, Unused, WorldSettings
+from sim.task import Fitness, Result, TreeScorer, TreeTask
 from sim.threads import run_jobs
+from sim.world import USUAL_EPISODES, Evaluation, World, write_episode
 
-# A home takes as long to make as some fifty episodes take to run, so training takes turns among this many.
-TRAINING_HOMES = 150
-_TREES_PER_JOB = 16
+if TYPE_CHECKING:
+    from sim.floor.simulator import FloorSimulator
+
+BASELINES = ("bounce", "planner")
+# Training episodes take turns at these multiples of the drift, so that no tree comes to rely on one level.
+DRIFT_MULTIPLES = (1, 3, 1, 2)
+# Picking the champion, and then scoring it, take this many times the episodes of one generation, up to 12.
+CHOOSING_EFFORT, SCORING_EFFORT, MOST_EPISODES = 48, 8, 12
 
 
-def _generated_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
-    return survey(generate_home(home_seed), profile)
+def _simulator(settings: WorldSettings, robot: RobotProfile) -> "FloorSimulator":
+    from sim.floor.simulator import FloorSimulator
+
+    maps = tuple(make_terrain(load_map(file, robot), robot) for file in settings.maps)
+    return FloorSimulator(FLOOR, maps, robot, settings.seed, (settings.drift,))
 
 
-_training_terrain = lru_cache(TRAINING_HOMES)(_generated_terrain)
+class FloorTask(TreeTask):
+    generations = 60
+
+    def __init__(self, settings: TaskSettings, fitness: Fitness | None) -> None:
+        super().__init__(settings)
+        self._simulator = _simulator(settings, self.robot)
+        varied = self._simulator._replace(drifts=tuple(settings.drift * times for times in DRIFT_MULTIPLES))
+        self.scorer = TreeScorer(varied, settings.rooms or 8, settings.threads, fitness)
+        self.judging_episodes = CHOOSING_EFFORT * min(self.scorer.episodes, MOST_EPISODES)
+        varied.coverage([load_policy("bounce").genome], 0, 1, 1)  # compile now, not on the training's clock
+
+    def policy(self, tree: Tree) -> Policy:
+        return Policy(world="floor", tree=tree, robot=self.robot)
+
+    def result(self, champion: Tree) -> Result:
+        trees = [champion, *(load_policy(name).genome for name in BASELINES)]
+        episodes = SCORING_EFFORT * min(self.scorer.episodes, MOST_EPISODES)
+        score, *baselines = self._simulator.coverage(trees, SCORING, episodes, self.settings.threads).mean(1).tolist()
+        return Result(self.policy(champion), score, {"baselines": dict(zip(BASELINES, baselines, strict=True))})
 
 
-class FloorWorld(NamedTuple):
-    maps: tuple[Terrain, ...]  # with none, homes are generated
-    profile: RobotProfile
-    seed: int
+class FloorWorld(World):
+    name = on_a_plan = "floor"
 
-    def terrain(self, generation: int, episode: int, episodes: int) -> Terrain:
-        """Scoring and evaluating have generated homes of their own, which training never meets."""
-        turn = max(generation, 0) * episodes + episode
-        if self.maps:
-            return self.maps[turn % len(self.maps)]
-        if generation < CHOOSING:
-            return _generated_terrain(draw_bits(episode_key(self.seed, generation, turn), 2), self.profile)
-        return _training_terrain(draw_bits(episode_key(self.seed, 0, turn % TRAINING_HOMES), 2), self.profile)
+    def scene(self, settings: WorldSettings, policy: Policy, robot: RobotProfile) -> FloorScene:
+        home_seed = episode_key(settings.seed, EVALUATING, 0)
+        plan = load_map(settings.maps[0], robot) if settings.maps else generate_home(home_seed)
+        return FloorScene(plan, seed=settings.seed, drift=settings.drift)
 
-    def coverage(self, trees: Sequence[Tree], generation: int, drifts: Sequence[float], threads: int | None) -> Table:
-        """A row for each tree, and a column for each episode, which has the drift given for it."""
-        forests = [plant(trees[first : first + _TREES_PER_JOB]) for first in range(0, len(trees), _TREES_PER_JOB)]
-        table = np.empty((len(trees), len(drifts)))
+    def task(self, settings: TaskSettings, fitness: Fitness | None) -> FloorTask:
+        return FloorTask(settings, fitness)
 
-        def run(job: int) -> None:
-            forest, episode = divmod(job, len(drifts))
-            terrain, seed = self.terrain(generation, episode, len(drifts)), episode_key(self.seed, generation, episode)
-            rows = slice(forest * _TREES_PER_JOB, (forest + 1) * _TREES_PER_JOB)
-            table[rows, episode] = coverages(forests[forest], terrain, self.profile, drifts[episode], seed)
+    def evaluate(self, policy: Policy, settings: EpisodeSettings) -> Evaluation:
+        from sim.floor.episodes import run_episodes
 
-        run_jobs(run, len(forests) * len(drifts), threads)
-        return table
+        robot, maps = settings.robot_over(policy.robot), len(settings.maps) or 1
+        simulator, count = _simulator(settings, robot), (settings.episodes or USUAL_EPISODES) * maps
+        coverages, cut_short, floors_m2 = np.empty((3, count))
+
+        def run(number: int) -> None:
+            terrain, seed = simulator.terrain(EVALUATING, number, count), episode_key(settings.seed, EVALUATING, number)
+            (episode,) = run_episodes(policy, terrain, robot, settings.drift, [seed], record=bool(settings.paths))
+            coverages[number], floors_m2[number] = episode.coverage, terrain.floor_m2
+            cut_short[number] = episode.duration_s < terrain.duration_s
+            if settings.paths:
+                write_episode(settings.paths, number, episode.path, maps)
+
+        run_jobs(run, count, settings.threads)
+        floor_m2, cut = round(float(floors_m2.mean()), 2), int(cut_short.sum())
+        return Evaluation.of(coverages, settings, drift=settings.drift, floor_m2=floor_m2, cut_short=cut)
+
+    def episode_limits(self, policy: Policy, scene: Scene, robot: RobotProfile) -> Limits:
+        return Limits(seconds=IDEAL_TIMES * scene.floor_m2(robot) / (robot.swath_m * robot.speed_m_s))
+
+    def unused_in_evaluation(self, settings: EpisodeSettings) -> tuple[Unused, Unused]:
+        return {"steps": "a floor episode lasts three ideal times"}, {}
+
+
+WORLD = FloorWorld()

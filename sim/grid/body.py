@@ -4,10 +4,10 @@ import math
 from random import Random
 from typing import NamedTuple
 
-from robot.grid.language import LOOKS
-from robot.motion import FULL_TURN_CDEG, LEFT_BUMPER, RIGHT_BUMPER, End, Motion, Outcome, Pose
+from robot.grid.cells import LOOKS
+from robot.motion import FULL_TURN_CDEG, LEFT_BUMPER, RIGHT_BUMPER, End, Motion, Outcome, PathPoint, Pose
 from robot.profile import RobotProfile
-from sim.body import PathPoint
+from sim.body import Body
 from sim.grid.room import WALL, Room
 
 BUMPER_REACH_CELLS = 0.25
@@ -21,7 +21,7 @@ class _Trip(NamedTuple):
     cleaned: set[tuple[int, int]]
 
 
-class GridBody:
+class GridBody(Body):
     """`slip` is the chance that a drive goes nowhere, and `brush` the chance that a cell is never cleaned."""
 
     def __init__(self, room: Room, profile: RobotProfile, seed: int = 0, slip: float = 0.0, brush: float = 0.0) -> None:
@@ -47,10 +47,6 @@ class GridBody:
         for x, y in trip.cleaned:
             self.cells[y, x] = 0
         return trip.outcome
-
-    def take_path(self) -> list[PathPoint]:
-        path, self._path = self._path, []
-        return path
 
     def _happens(self, chance: float, *when: int) -> bool:
         return chance > 0 and Random(str((self._seed, *when))).random() < chance

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.grid.language import FULL_DIRT, LOOKS, MOVES, SENSE_NAMES
+from robot.grid.cells import FULL_DIRT, LOOKS, MOVES, SENSE_NAMES
 from robot.grid.memory import WAY, GridMemory, guard_move, new_memory, record_move, start, unmet
-from robot.shared import shared
-from robot.tree import Branch, FlatTree, Tree, descend, flatten, preorder
+from robot.tree import FlatTree, Tree, descend, flatten, preorder
 from sim.grid.room import WALL, Room
 
 
@@ -21,11 +20,10 @@ class Rules(NamedTuple):
 def flatten_grid_tree(tree: Tree) -> FlatTree:
     """The flat tree, in which a leaf's place among the senses holds the number of the cell that it moves to."""
     flat = flatten(tree, SENSE_NAMES)
-    flat.senses[flat.highs == 0] = [LOOKS.index(MOVES[node]) for node in preorder(tree) if type(node) is not Branch]
+    flat.senses[flat.highs == 0] = [LOOKS.index(MOVES[node]) for node in preorder(tree) if type(node) is str]
     return flat
 
 
-@shared
 def play(
     tree: FlatTree,
     cells: NDArray[np.uint8],

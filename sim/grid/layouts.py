@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot.draws import draw_below, draw_bits, episode_key
-from robot.grid.language import FULL_DIRT
+from robot.grid.cells import FULL_DIRT
 from robot.grid.room import RoomKind
-from robot.shared import shared
 from sim.grid.room import WALL, Room
 
 DIRT_KINDS = ("uniform", "clumped", "full")
@@ -17,7 +16,6 @@ DOORWAY_CELLS = 2
 Cells = NDArray[np.uint8]
 
 
-@shared
 def _add_wall(cells: Cells, key: int, start_x: int, start_y: int) -> None:
     """A wall down one column between the walls above and below, with a doorway. Pass `cells.T` for a row."""
     height, width = cells.shape
@@ -41,7 +39,6 @@ def _add_wall(cells: Cells, key: int, start_x: int, start_y: int) -> None:
             return
 
 
-@shared
 def _add_furniture(cells: Cells, key: int, start_x: int, start_y: int) -> None:
     """A box of up to 3x4 cells that leaves all the floor connected."""
     height, width = cells.shape
@@ -62,7 +59,6 @@ def _add_furniture(cells: Cells, key: int, start_x: int, start_y: int) -> None:
             return
 
 
-@shared
 def furnish(cells: Cells, key: int, walls: int, furniture: int, start_x: int, start_y: int) -> None:
     for wall in range(walls):
         if draw_below(key, -1, 2) == wall % 2:
@@ -73,7 +69,6 @@ def furnish(cells: Cells, key: int, walls: int, furniture: int, start_x: int, st
         _add_furniture(cells, draw_bits(key, walls + piece), start_x, start_y)
 
 
-@shared
 def soil(cells: Cells, key: int, dirt_kind: int) -> None:
     """Spread dirt on every cell that is not a wall."""
     height, width = cells.shape
@@ -93,7 +88,6 @@ def soil(cells: Cells, key: int, dirt_kind: int) -> None:
                 cells[y, x] = max(int(cells[y, x]), FULL_DIRT * depth // (radius * radius))
 
 
-@shared
 def draw_room(cells: Cells, key: int, dirt_kind: int, walls: int, furniture: int, start: int) -> int:
     """Fill in a bare room, and return its start: `start` as an index into the cells, or any floor cell if it is -1."""
     width = cells.shape[1]

@@ -13,8 +13,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy import uint64 as unsigned  # unsigned indexes spare numba its check for negative ones
 from numpy.typing import NDArray
 
-from robot.grid.language import FULL_DIRT, LOOKS
-from robot.shared import shared
+from robot.grid.cells import FULL_DIRT, LOOKS
 from robot.tree import FlatTree
 from sim.grid.room import WALL
 
@@ -29,7 +28,6 @@ HERE, POSSIBLE, COLLECTED, ROOM, WAS_HERE, HAD_COLLECTED = (row * LANES for row 
 LANE_WORDS = 6 * LANES
 
 
-@shared
 def fill_tables(tree: FlatTree, width: int, tables: NDArray[np.uint64]) -> int:
     """For a tree with no dead branches. Returns how many neighbours it looks at."""
     for word in range(MOVES_AT):
@@ -56,7 +54,6 @@ def fill_tables(tree: FlatTree, width: int, tables: NDArray[np.uint64]) -> int:
     return looks
 
 
-@shared
 def _look(tables: Any, cells: Any, lanes: Any, busy: int, first: int) -> None:
     """Narrow each lane's possible leaves by four neighbours."""
     offset_a, offset_b = tables[LOOKS_AT + first], tables[LOOKS_AT + first + 1]
@@ -72,7 +69,6 @@ def _look(tables: Any, cells: Any, lanes: Any, busy: int, first: int) -> None:
         )
 
 
-@shared
 def _step(tables: Any, looks: int, cells: Any, lanes: Any, busy: int) -> None:
     """In short passes, since a load may wait for every store before it whose address is not yet known."""
     _look(tables, cells, lanes, busy, 0)
@@ -89,7 +85,6 @@ def _step(tables: Any, looks: int, cells: Any, lanes: Any, busy: int) -> None:
         cells[lanes[unsigned(HERE + lane)]] = 0
 
 
-@shared
 def play_rooms(tables: Any, rooms: Any, starts: Any, looks: int, steps: int, cells: Any, lanes: Any, out: Any) -> None:
     """Put the dirt collected in each room in `out`. `cells` has space for LANES rooms."""
     room_count, size = rooms.shape

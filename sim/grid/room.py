@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from robot.maps.plan import Mask, pack_pixels, unpack_pixels
 from robot.motion import Pose
-from sim.maps.plan import pack_pixels, unpack_pixels
 
 WALL = 255  # in place of a dirt level
 
@@ -23,7 +23,7 @@ class Room:
     origin_m: tuple[float, float] = (0.0, 0.0)  # the lower-left corner of `cells`, in the map's own frame
 
     @property
-    def floor(self) -> NDArray[np.bool_]:
+    def floor(self) -> Mask:
         return np.asarray(self.cells != WALL)
 
     @property

@@ -9,10 +9,10 @@ from pydantic import Field
 from robot.errors import InputError
 from robot.file_kinds import Kind
 from robot.files import StrPath, read_text
+from robot.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, check_size
 from robot.outputs import save
 from robot.records import Record
 from sim.maps.images import joined_to_edge
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, check_size
 
 MAX_DRAWING_BYTES = 20_000_000
 MAX_DRAWING_LINES = 20_000

@@ -9,24 +9,24 @@ from collections.abc import Sequence
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 
+from robot.arithmetic import DEGREE
+from robot.estimation.motion_model import MotionModel
 from robot.motion import RADIANS_PER_CDEG, Outcome
 from robot.profile import Drift
+from robot.track import Table
 
 CELL_M = 0.1
 COST_PER_M2 = 4.0  # of floor covered, against half the squares of the errors in standard deviations
-STRETCH_DEG2 = 20.0  # the random drift of each stretch with about this variance is one unknown
+STRETCH_VARIANCE = 20 * DEGREE**2  # the random drift of each stretch with about this variance is one unknown
 MAX_STRETCHES = 40
 TRIES = 200  # after each stretch is added
 LEAST_SHRINKING = 0.08  # even a track with no drift can be squeezed a little
 
-Floats = NDArray[np.float64]
-
 
 def without_drift(outcomes: Sequence[Outcome], drift: Drift) -> Sequence[Outcome]:
     """The same outcomes with their turns and arcs corrected, or as they were if that explains too little."""
-    track = _Track(outcomes, drift)
+    track = _Track(outcomes, MotionModel(drift))
     errors = _most_compact(track, Random(0))
     if track.area_m2(errors) > (1 - LEAST_SHRINKING) * track.area_m2(0 * errors):
         return outcomes
@@ -42,33 +42,33 @@ def without_drift(outcomes: Sequence[Outcome], drift: Drift) -> Sequence[Outcome
 class _Track:
     """A run in steps of at most a cell, and how each unknown error would turn each step."""
 
-    def __init__(self, outcomes: Sequence[Outcome], drift: Drift) -> None:
+    def __init__(self, outcomes: Sequence[Outcome], model: MotionModel) -> None:
         steps: list[tuple[float, float, float]] = []  # the turn in cdeg, the length and the variance added
         self.bounds: list[int] = []  # each outcome's first and last step
         for outcome in outcomes:
             count = max(1, math.ceil(abs(outcome.distance_mm) / 1000 / CELL_M))
             length_m = outcome.distance_mm / 1000 / count
-            turn_deg2 = drift.deg_per_quarter_turn**2 * abs(outcome.turn_cdeg) / 9000
+            turn_variance = model.variance(outcome.turn_cdeg * RADIANS_PER_CDEG, bumps=bool(outcome.end))
             self.bounds += [len(steps), len(steps) + count]
-            steps.append((outcome.turn_cdeg, 0.0, turn_deg2 + drift.deg_per_bump**2 * bool(outcome.end)))
-            steps += [(outcome.arc_cdeg / count, length_m, drift.deg_per_root_m**2 * abs(length_m))] * count
-        turns_cdeg, self.lengths_m, variances_deg2 = np.array(steps).T
+            steps.append((outcome.turn_cdeg, 0.0, turn_variance))
+            steps += [(outcome.arc_cdeg / count, length_m, model.variance(distance_m=length_m))] * count
+        turns_cdeg, self.lengths_m, variances = np.array(steps).T
         self.headings_rad = turns_cdeg.cumsum() * RADIANS_PER_CDEG
-        variances_deg2 = variances_deg2.cumsum()
-        stretch_deg2 = max(STRETCH_DEG2, variances_deg2[-1] / MAX_STRETCHES)
-        progress = variances_deg2 / stretch_deg2
+        variances = variances.cumsum()
+        stretch_variance = max(STRETCH_VARIANCE, variances[-1] / MAX_STRETCHES)
+        progress = variances / stretch_variance
         stretches = np.arange(int(progress[-1]) + 1)
         self.stretch_ends: list[int] = np.searchsorted(progress, stretches + 1, side="right").clip(1).tolist()
         # A row for each unknown: the two biases of the whole run, then the stretches.
         self.effects_rad = np.vstack(
             [
-                self.lengths_m.cumsum() * math.radians(drift.bias_deg_per_m),
-                self.headings_rad * drift.turn_bias,
-                (progress - stretches[:, None]).clip(0, 1) * math.radians(math.sqrt(stretch_deg2)),
+                self.lengths_m.cumsum() * model.veer_rad_per_m(),
+                self.headings_rad * model.turn_bias(),
+                (progress - stretches[:, None]).clip(0, 1) * math.sqrt(stretch_variance),
             ]
         )
 
-    def area_m2(self, errors: Floats, steps: int | None = None) -> float:
+    def area_m2(self, errors: Table, steps: int | None = None) -> float:
         """What the first steps cover, as a stripe two cells wide, if these were the errors."""
         headings_rad = self.headings_rad[:steps] + np.einsum("u,us->s", errors, self.effects_rad[:, :steps])
         points = (np.exp(1j * headings_rad) * self.lengths_m[:steps]).cumsum() / CELL_M
@@ -80,10 +80,10 @@ class _Track:
         return int(np.count_nonzero(covered)) * CELL_M**2
 
 
-def _most_compact(track: _Track, random: Random) -> Floats:
+def _most_compact(track: _Track, random: Random) -> Table:
     """Anneal the errors while the track grows a stretch at a time, so that each is fitted to a sound map."""
 
-    def cost(errors: Floats, steps: int) -> float:
+    def cost(errors: Table, steps: int) -> float:
         return COST_PER_M2 * track.area_m2(errors, steps) + float(errors @ errors) / 2
 
     errors, last = np.zeros(len(track.effects_rad)), len(track.stretch_ends) - 1
@@ -97,7 +97,7 @@ def _most_compact(track: _Track, random: Random) -> Floats:
     return errors
 
 
-def _nudged(errors: Floats, stretch: int, random: Random) -> Floats:
+def _nudged(errors: Table, stretch: int, random: Random) -> Table:
     nudged, nudge = errors.copy(), random.gauss(0, random.choice((0.3, 1.0)))
     if random.random() < 0.2:
         nudged[random.choice((0, 0, 0, 1))] += nudge / 2

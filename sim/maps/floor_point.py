@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 
 import numpy as np
+from scipy import ndimage
 
 from robot.errors import InputError
 from robot.files import StrPath
-from sim.maps.plan import FloorPlan, Mask, Point, box_around
+from robot.maps.plan import FloorPlan, Mask, Point, box_around
 
 
 def split_floor_point(path: StrPath) -> tuple[StrPath, Point | None]:
@@ -36,8 +37,6 @@ def check_floor_point(plan: FloorPlan, floor: Mask, point_m: Point) -> None:
 
 def choosing(plan: FloorPlan, part: Mask) -> str:
     """What to add to the map's name to choose this part: the place in it that is farthest from its edge."""
-    from scipy import ndimage
-
     rows, columns = box_around(part)
     depths = ndimage.distance_transform_cdt(np.pad(part[rows, columns], 1))
     row, column = np.unravel_index(depths.argmax(), depths.shape)

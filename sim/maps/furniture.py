@@ -3,7 +3,8 @@
 import math
 from random import Random
 
-from sim.maps.layouts import Box, Layout, Point, Use
+from robot.maps.plan import Point
+from sim.maps.layouts import Box, Layout, Use
 
 Polygon = list[Point]
 

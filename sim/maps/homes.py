@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
+from robot.maps.plan import USUAL_PIXEL_M, FloorPlan, Mask
 from robot.profile import RobotProfile
 from sim.maps.furniture import Furnisher, Polygon, turned
 from sim.maps.layouts import Box, Layout, lay_out
-from sim.maps.plan import USUAL_PIXEL_M, FloorPlan, Mask
 from sim.maps.reach import Reach
 
 SMALLEST_FLOOR_M2 = 15.0

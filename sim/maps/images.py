@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
+from scipy import ndimage
 
 from robot.errors import InputError
-from sim.maps.plan import FloorPlan, Mask, check_size
+from robot.maps.plan import FloorPlan, Mask, check_size
 
 UNKNOWN_GREY = 205  # what mapping programs write where they have seen nothing
 CLIFF_RED = (255, 0, 0)
@@ -51,8 +52,6 @@ def split_pixels(image: Image.Image) -> Pixels:
 
 
 def joined_to_edge(mask: Mask) -> Mask:
-    from scipy import ndimage
-
     labels, _ = ndimage.label(np.pad(mask, 1, constant_values=True))
     return np.asarray(labels[1:-1, 1:-1] == labels[0, 0])
 

@@ -4,10 +4,11 @@ import math
 from random import Random
 from typing import Literal, NamedTuple
 
+from robot.maps.plan import Point
+
 WALL_M = 0.13
 LEAST_SHARED_WALL_M = 0.85  # enough for a doorway
 
-Point = tuple[float, float]
 Use = Literal["living", "bedroom", "kitchen", "small", "corridor"]
 
 # The ranges of a room's two sides.

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from robot.maps.plan import Mask, box_around
 from sim.maps.images import UNKNOWN_GREY, joined_to_edge
 from sim.maps.patches import DARKEST_WHITE, SHADE_GAP, THICKEST_WALL_M, Patches, closed, odd_pixels
-from sim.maps.plan import Mask, box_around
 from sim.maps.reach import largest_region
 
 SMALLEST_HOME_M2 = 4.0

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 from scipy import ndimage
 
-from sim.maps.plan import Mask
+from robot.maps.plan import Mask
 
 # Levels from 0 to 255.
 DARKEST_WHITE = 230

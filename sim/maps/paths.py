@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from robot.errors import InputError
 from robot.files import StrPath, read_text, replace_text
+from robot.track import Table
 
 COLUMNS = ("time_s", "x_m", "y_m")
 HEADER = ",".join(COLUMNS) + "\n"
@@ -19,8 +20,6 @@ MAX_GAP_M = 0.5  # a straight line across a longer gap would be a guess at where
 MAX_PATH_BYTES = 64_000_000
 MAX_TITLE_LINES = 50
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)")  # a spreadsheet's error, such as #N/A, is none
-
-Path = NDArray[np.float64]
 
 
 def path_lines(points: Iterable[Sequence[float]]) -> str:
@@ -32,7 +31,7 @@ def write_path(file: StrPath, path: ArrayLike) -> None:
     replace_text(file, HEADER + path_lines(filled_in(np.reshape(path, (-1, 3)).astype(np.float64)).tolist()))
 
 
-def read_path(file: StrPath) -> Path:
+def read_path(file: StrPath) -> Table:
     """N x 3 rows of time_s, x_m, y_m, with points at most 5 cm apart. Raises InputError."""
     lines = io.StringIO(read_text(file, MAX_PATH_BYTES), newline=None)
     header_line, separator, names = _find_header(file, lines)
@@ -62,7 +61,7 @@ def read_path(file: StrPath) -> Path:
     return filled_in(path)
 
 
-def filled_in(path: Path) -> Path:
+def filled_in(path: Table) -> Table:
     """The same path, with points added on a straight line wherever two lie more than 5 cm apart."""
     # The allowance keeps rounding from splitting a gap of just 5 cm.
     pieces = np.maximum(1, np.ceil(gaps_m(path) / POINT_GAP_M - 1e-3)).astype(int)
@@ -72,11 +71,11 @@ def filled_in(path: Path) -> Path:
     return np.column_stack([np.interp(np.arange(old_places[-1] + 1), old_places, column) for column in path.T])
 
 
-def gaps_m(path: Path) -> NDArray[np.float64]:
+def gaps_m(path: Table) -> Table:
     return np.asarray(np.linalg.norm(np.diff(path[:, 1:], axis=0), axis=1))
 
 
-def travelled_m(path: Path) -> NDArray[np.float64]:
+def travelled_m(path: Table) -> Table:
     """How far along the path each point is."""
     return np.append(0.0, gaps_m(path).cumsum())
 

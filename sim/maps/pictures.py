@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot.files import StrPath
-from sim.figures import save_figure
 from sim.maps.reach import Reach
 
 # Each kind of pixel: its label, colour and character.
@@ -40,6 +39,8 @@ def save_reach_picture(file: StrPath, reach: Reach) -> None:
     from matplotlib.colors import ListedColormap
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
+
+    from sim.drawing.figures import save_figure
 
     plan, kinds = reach.plan, _kinds(reach)
     (height, width), (left_m, bottom_m) = kinds.shape, plan.origin_m

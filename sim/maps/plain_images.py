@@ -8,6 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from robot.errors import InputError
+from robot.maps.plan import MAX_CROPPED_PIXELS, FloorPlan, Mask, Point
 from sim.maps.floor_point import check_floor_point, which_part
 from sim.maps.images import UNKNOWN_GREY, open_image, split_pixels
 from sim.maps.outdoors import SMALLEST_HOME_M2, AmbiguousError, Indoors, Pixel, find_indoors, unknown_beside
@@ -20,7 +21,6 @@ from sim.maps.patches import (
     find_patches,
     odd_pixels,
 )
-from sim.maps.plan import MAX_CROPPED_PIXELS, FloorPlan, Mask, Point
 
 # A room meets other floor only at its doorways, and a piece of furniture along its sides.
 MOST_DOORWAY_SHARE = 0.2

@@ -4,14 +4,17 @@ import math
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from robot.errors import InputError
+from robot.maps.plan import FloorPlan, Mask
+from robot.maps.swept import first_sweeps
+from robot.track import Table
 from sim.maps.floor_point import choosing
-from sim.maps.plan import FloorPlan, Mask
 
 SMALLEST_REGION_M2 = 0.25
+MOST_SAMPLES_PER_SWATH = 25  # on a plan twice as fine or more, coverage is of every few pixels
 # Less than this is shut off in most homes, behind furniture or in a cupboard.
 LEAST_NOTED_M2, LEAST_NOTED_SHARE = 1.5, 0.15
 
@@ -48,25 +51,18 @@ class Reach:
         """How long the floor would take with no overlap and no turns."""
         return self.floor_m2 / (self.swath_m * speed_m_s)
 
-    def swept(self, points_xy: ArrayLike) -> Mask:
-        """The floor within half a swath of any of these N x 2 points."""
-        from scipy.spatial import KDTree
-
-        points = KDTree(np.reshape(points_xy, (-1, 2)), balanced_tree=False)
-        gaps_m, _ = points.query(self.plan.centres_m(np.argwhere(self.floor)), distance_upper_bound=self.swath_m)
-        swept = np.zeros_like(self.floor)
-        swept[self.floor] = gaps_m < self.swath_m / 2
-        return swept
-
     def coverage(self, path: ArrayLike, until_s: float = math.inf) -> float:
         """The share of the floor that a path (N x 3: time_s, x_m, y_m) sweeps in its first `until_s` seconds."""
         rows = np.reshape(path, (-1, 3))
-        in_time = rows[:, 0] - rows[:1, 0] <= until_s
-        return float(self.swept(rows[in_time, 1:]).sum() / self.floor.sum())
+        stride = max(1, int(self.swath_m / self.plan.pixel_m / MOST_SAMPLES_PER_SWATH))
+        floor, points = self.floor[::stride, ::stride], (rows[:, 1:] - self.plan.origin_m) / self.plan.pixel_m
+        radius = self.swath_m / 2 / self.plan.pixel_m / stride
+        first_s = first_sweeps((points - 0.5) / stride + 0.5, rows[:, 0] - rows[:1, 0], radius, floor.shape)[floor]
+        return float(np.mean(np.isfinite(first_s) & (first_s <= until_s)))
 
 
 @lru_cache(maxsize=1)  # a plan is measured as it is loaded, and again for its use
-def _clearance_m(plan: FloorPlan) -> NDArray[np.float64]:
+def _clearance_m(plan: FloorPlan) -> Table:
     """From each pixel's centre to the side of the nearest obstacle pixel."""
     to_obstacle_centre = ndimage.distance_transform_edt(np.pad(plan.free, 1))[1:-1, 1:-1]
     return np.asarray((to_obstacle_centre - 0.5) * plan.pixel_m)

@@ -4,12 +4,14 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from robot.errors import InputError
+from robot.errors import InputError, note
 from robot.file_kinds import ROS_SUFFIXES
 from robot.files import StrPath
+from robot.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, USUAL_PIXEL_M, FloorPlan, Point, check_size
+from robot.profile import RobotProfile
 from sim.maps.drawings import read_drawing
 from sim.maps.floor_point import check_floor_point, split_floor_point
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, USUAL_PIXEL_M, FloorPlan, Point, check_size
+from sim.maps.reach import cut_off_note
 from sim.maps.ros import find_image, read_ros_map
 from sim.maps.valetudo import read_valetudo_map
 
@@ -91,3 +93,13 @@ def _refined(plan: FloorPlan) -> FloorPlan:
     check_size(plan.name, width * parts, height * parts)
     free, cliff = (mask.repeat(parts, 0).repeat(parts, 1) for mask in (plan.free, plan.cliff))
     return replace(plan, free=free, cliff=cliff, pixel_m=plan.pixel_m / parts).cropped()
+
+
+def load_map(file: str, robot: RobotProfile) -> FloorPlan:
+    """Read it for a command, and say what was assumed and what the robot cannot get to. Raises InputError."""
+    plan = read_map(file)
+    if remark := cut_off_note(plan, robot.radius_m):
+        plan = replace(plan, notes=(*plan.notes, remark))
+    for remark in plan.notes:
+        note("%s", remark)
+    return plan

@@ -7,16 +7,19 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, Literal
 
 import numpy as np
+import yaml
 from pydantic import Field, field_validator
 
 from robot.errors import InputError
 from robot.file_kinds import MAP_IMAGE_SUFFIX, Kind
 from robot.files import StrPath, read_yaml, replacing
+from robot.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_PIXELS, FloorPlan, Mask, Point, check_size
 from robot.outputs import save_together
-from robot.records import Record, suggest
+from robot.records import Record, plain_name, suggest
 from sim.maps.floor_point import which_part
 from sim.maps.images import UNKNOWN_GREY, joined_to_edge, open_image, plan_image, split_pixels
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_PIXELS, FloorPlan, Mask, Point, check_size
+from sim.maps.outdoors import LARGEST_FURNITURE_M2
+from sim.maps.reach import largest_region
 
 MAX_ORIGIN_M = 1e8
 
@@ -76,9 +79,6 @@ def read_ros_map(file: Path, floor_point_m: Point | None) -> FloorPlan:
 
 def _refuse_white_outdoors(plan: FloorPlan) -> None:
     """A drawn plan leaves the outdoors white, and the robot would be put there if that is the largest part."""
-    from sim.maps.outdoors import LARGEST_FURNITURE_M2
-    from sim.maps.reach import largest_region
-
     outer = largest_region(plan.free)
     inner = plan.free & ~joined_to_edge(~outer) & ~outer
     if inner.sum() * plan.pixel_m**2 >= LARGEST_FURNITURE_M2:
@@ -89,7 +89,7 @@ def _read_spec(file: Path) -> tuple[RosMap, list[str]]:
     """Other programs add keys of their own, which are passed over unless they look like slips of the pen."""
     known, notes = {}, []
     for key, value in read_yaml(file).items():
-        name = str(key).strip().lower().replace("-", "_").replace(" ", "_")
+        name = plain_name(key)
         if name in RosMap.model_fields or suggest(name, _ROS_KEYS).startswith("Did"):
             known[key] = value
         else:
@@ -145,8 +145,6 @@ def image_beside(file: StrPath) -> Path:
 
 
 def write_ros_map(file: StrPath, plan: FloorPlan) -> None:
-    import yaml
-
     image = image_beside(file)
     x_m, y_m = plan.origin_m
     spec = RosMap(image=image.name, resolution=plan.pixel_m, origin=(round(x_m, 6), round(y_m, 6), 0))

@@ -7,18 +7,17 @@ import numpy as np
 from scipy import ndimage
 
 from robot.errors import InputError
+from robot.estimation.contact_model import likeliest_bearing_rad
+from robot.maps.plan import USUAL_PIXEL_M, FloorPlan, Mask, check_size
 from robot.motion import End, Outcome, Pose
 from robot.profile import RobotProfile
 from sim.maps.drift import without_drift
-from sim.maps.plan import USUAL_PIXEL_M, FloorPlan, Mask, check_size
 
 LONGEST_TRACK_M = 1500  # by then drift has blurred the map more than further driving adds to it
 BRIDGED_GAP_M = 0.6  # unvisited floor narrower than this, between two tracks, is taken to be clear
 LARGEST_FILLED_HOLE_M2 = 2.0
 BUMP_RADIUS_M = 0.12
 CLIFF_RADIUS_M = 0.25
-# Where on its rim the robot is taken to have met an obstacle, to the left of straight ahead.
-_BEARINGS_RAD = {End.BUMP_LEFT.value: math.pi / 4, End.BUMP_RIGHT.value: -math.pi / 4}
 _WALL_ENDS = (End.BUMP_LEFT, End.BUMP_RIGHT, End.BUMP_BOTH, End.VIRTUAL_WALL)
 
 
@@ -38,7 +37,7 @@ def sketch_plan(name: str, outcomes: Sequence[Outcome], robot: RobotProfile, dri
         track += [pose.moved(turn_cdeg, distance_mm * part / parts, arc_cdeg * part / parts) for part in range(parts)]
         pose = pose.after(outcome)
         if outcome.end in _WALL_ENDS:
-            bumps.append(_ahead(pose, _BEARINGS_RAD.get(outcome.end, 0.0), robot.radius_m + BUMP_RADIUS_M))
+            bumps.append(_ahead(pose, likeliest_bearing_rad(outcome.end), robot.radius_m + BUMP_RADIUS_M))
         elif outcome.end == End.CLIFF:
             cliffs.append(_ahead(pose, 0.0, robot.radius_m + CLIFF_RADIUS_M))
     track.append(pose)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from robot.errors import InputError
 from robot.files import read_json
-from sim.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, Point, check_size
+from robot.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, FloorPlan, Point, check_size
 
 MAX_VALETUDO_BYTES = 16_000_000
 MAX_COORDINATE = 1_000_000

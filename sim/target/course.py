@@ -1,18 +1,21 @@
 """A start and a goal on some ground, and what becomes of the tapes that are played there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robot.errors import InputError
-from sim.maps.plan import Mask, Point
-from sim.target.ground import ROUNDING_M, Floats, Ground
-
-Integers = NDArray[np.int64]
+from robot.maps.plan import Mask, Point
+from robot.policy import Policy
+from robot.track import Integers, Table
+from sim.target.ground import ROUNDING_M, Ground
+from sim.target.saved import SavedCourse, arena_plan, saved_course
 
 
 class State(IntEnum):
@@ -31,7 +34,7 @@ class Course:
         self.ground = ground
         self.goal_m = goal_m
         self.size_m = size_m
-        self.straight_m: Floats = np.hypot(*(ground.points_m - goal_m).T)  # from each place to the goal
+        self.straight_m: Table = np.hypot(*(ground.points_m - goal_m).T)  # from each place to the goal
         self.at_goal: Mask = (self.straight_m <= size_m + ROUNDING_M) & np.isfinite(ground.moves_from_start)
         if self.at_goal[ground.start]:
             raise InputError(f"{ground.plan.name}: the robot is at the goal already. Give a --goal further away.")
@@ -86,7 +89,7 @@ class Trial:
         """The step from which nothing changes."""
         return int((self.moves_made + self.crashed).max())
 
-    def positions_m(self, step: int) -> Floats:
+    def positions_m(self, step: int) -> Table:
         """The x and y of each robot's centre, in the plan's frame."""
         return self.course.ground.points_m[self.places[:, min(step, self.lifespan)]]
 
@@ -95,10 +98,29 @@ class Trial:
         ends = self.crashed * State.CRASHED.value + self.arrived * State.ARRIVED.value
         return np.where(step >= self.moves_made + self.crashed, ends, State.MOVING.value)
 
-    def route_m(self, robot: int) -> Floats:
+    def route_m(self, robot: int) -> Table:
         return self.course.ground.points_m[self.places[robot, : self.moves_made[robot] + 1]]
 
     @property
-    def distances_m(self) -> Floats:
+    def distances_m(self) -> Table:
         """From where each robot ended straight to the goal."""
         return self.course.straight_m[self.places[:, -1]]
+
+
+def course_data(course: Course) -> dict[str, Any]:
+    ground = course.ground
+    return SavedCourse(
+        start_m=ground.start_m,
+        goal_m=course.goal_m,
+        size_m=course.size_m,
+        half_width_m=ground.half_width_m,
+        square=ground.square,
+        plan=replace(ground.plan, name=Path(ground.plan.name).name).to_data(),
+    ).model_dump(mode="json")
+
+
+def course_of(policy: Policy) -> Course:
+    """Raises InputError."""
+    saved = saved_course(policy)
+    ground = Ground(arena_plan(policy), saved.start_m, policy.cell_m, saved.half_width_m, saved.square)
+    return Course(ground, saved.goal_m, saved.size_m)

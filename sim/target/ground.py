@@ -11,13 +11,12 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
 from robot.errors import InputError
-from robot.grid.language import MOVE_STEPS
-from sim.maps.plan import FloorPlan, Mask, Point
+from robot.grid.cells import MOVE_STEPS
+from robot.maps.plan import FloorPlan, Mask, Point
+from robot.track import Table
 
 MAX_PLACES = 2_000_000
 ROUNDING_M = 1e-9
-
-Floats = NDArray[np.float64]
 
 # Each move's step in x and y, with y up as on a floor plan.
 STEPS = np.array(MOVE_STEPS) * (1, -1)
@@ -62,16 +61,16 @@ class Ground:
         self.start = int(before[1] * self._columns + before[0])
         self.offsets: NDArray[np.int64] = STEPS @ (1, self._columns)
         rows_and_columns = np.indices((rows, self._columns)).reshape(2, -1).T
-        self.points_m: Floats = (rows_and_columns[:, ::-1] - before) * move_m + start_m
+        self.points_m: Table = (rows_and_columns[:, ::-1] - before) * move_m + start_m
         self.passable = self._passable()  # [place, move]
 
-    def clearance_m(self, points_m: ArrayLike, limit_m: float, norm: float = 2) -> Floats:
+    def clearance_m(self, points_m: ArrayLike, limit_m: float, norm: float = 2) -> Table:
         """From each point to the side of the nearest obstacle pixel, up to `limit_m`."""
         half_pixel_m = self.plan.pixel_m / 2
         gaps_m, _ = self._edges.query(points_m, p=norm, distance_upper_bound=limit_m + half_pixel_m)
         return np.where(self.plan.look_up(self.plan.free, points_m), np.minimum(gaps_m - half_pixel_m, limit_m), 0.0)
 
-    def _fits(self, points_m: Floats) -> Mask:
+    def _fits(self, points_m: Table) -> Mask:
         clearance_m = self.clearance_m(points_m, self.half_width_m, math.inf if self.square else 2)
         return clearance_m >= self.half_width_m - ROUNDING_M
 
@@ -86,12 +85,12 @@ class Ground:
                 passable[places, move] = self._fits(self.points_m[places] + step * self.move_m * check / checks)
         return passable
 
-    def walking_moves(self, places: ArrayLike) -> Floats:
+    def walking_moves(self, places: ArrayLike) -> Table:
         """The fewest moves from each place to any of these. It is infinite where there is no way."""
         return np.asarray(dijkstra(self._graph, indices=places, unweighted=True, min_only=True))
 
     @cached_property
-    def moves_from_start(self) -> Floats:
+    def moves_from_start(self) -> Table:
         return self.walking_moves([self.start])
 
     @cached_property

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sim.target.course import Course, Integers, Trial
-from sim.target.ground import ROUNDING_M, Floats
+from robot.track import Integers, Table
+from sim.target.course import Course, Trial
+from sim.target.ground import ROUNDING_M
 
 MOVES_AT_ONCE = 250_000  # bounds the memory that a large crowd takes
 
@@ -23,11 +24,11 @@ class TapeScorer:
     def __init__(self, course: Course) -> None:
         self.course = course
 
-    def judge(self, trial: Trial) -> tuple[Floats, Integers]:
+    def judge(self, trial: Trial) -> tuple[Table, Integers]:
         """Each robot's score, and the length of its tape's useful part."""
         raise NotImplementedError
 
-    def __call__(self, tapes: Sequence[bytes], generation: int = 0) -> Floats:
+    def __call__(self, tapes: Sequence[bytes], generation: int = 0) -> Table:
         batch = max(1, MOVES_AT_ONCE // len(tapes[0]))
         trials = (self.course.play(tapes[first : first + batch]) for first in range(0, len(tapes), batch))
         return np.concatenate([self.judge(trial)[0] for trial in trials])
@@ -39,7 +40,7 @@ class TapeScorer:
 class Closeness(TapeScorer):
     """0 for a robot that crashed; else its size over the least straight distance to the goal, which is 1 on arrival."""
 
-    def judge(self, trial: Trial) -> tuple[Floats, Integers]:
+    def judge(self, trial: Trial) -> tuple[Table, Integers]:
         distances_m = self.course.straight_m[trial.places]
         closeness = self.course.size_m / np.maximum(distances_m.min(axis=1), self.course.size_m)
         return np.where(trial.crashed, 0.0, closeness), distances_m.argmin(axis=1)
@@ -60,7 +61,7 @@ class RouteCost(TapeScorer):
         tightness = 1 - spare_m / margin_m if margin_m else 0.0
         self._move_costs = 1 + np.where(spare_m < -ROUNDING_M, SCRAPE_COST, TIGHT_COST * tightness)
 
-    def judge(self, trial: Trial) -> tuple[Floats, Integers]:
+    def judge(self, trial: Trial) -> tuple[Table, Integers]:
         costs = self._move_costs[trial.places]
         costs[:, 0] = 0.0
         costs[:, 2:] += TURN_COST * (trial.moves[:, 1:] != trial.moves[:, :-1])

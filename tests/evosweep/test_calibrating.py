@@ -1,10 +1,13 @@
 import math
 import signal
+from dataclasses import replace
 
 import pytest
 
 import evosweep
-from evosweep.calibrating import calibrate, measure_scales
+from evosweep.calibrating import calibrate
+from firmware_bridge.calibration import measure_scales
+from firmware_bridge.kinds import find_kind
 from firmware_bridge.roomba.codec import SAFE
 from robot.errors import ChassisError, InputError
 from robot.motion import Pose
@@ -12,7 +15,7 @@ from robot.profile import calibration_file, read_profile
 from tests.chassis_suite import box_scene
 from tests.roomba_rigs import ROOMBA, roomba_rig
 
-AT_THE_BACK = box_scene()._replace(start=Pose(-0.75, 0, 0))
+AT_THE_BACK = replace(box_scene(), start=Pose(-0.75, 0, 0))
 
 
 def answering(*answers):
@@ -41,7 +44,7 @@ def test_a_robot_that_is_8_and_12_percent_out_ends_within_1(kind):
             return f"{math.degrees(math.remainder(marks[3].heading_rad - marks[2].heading_rad, math.tau)):+.0f}"
         return ""
 
-    profile = measure_scales(rig.link, "roomba", ROOMBA, owner)
+    profile = measure_scales(rig.link, find_kind("roomba"), ROOMBA, owner)
     rig.chassis.connect()
     rig.chassis.prepare(profile)
     rig.readings, before = [], body.pose
@@ -58,7 +61,9 @@ def test_a_robot_that_is_8_and_12_percent_out_ends_within_1(kind):
 )
 def test_answers_are_read_as_people_write_them(distance, turn):
     rig, _ = roomba_rig(scene=AT_THE_BACK)
-    profile = measure_scales(rig.link, "roomba", ROOMBA, answering("", "nan", "10", distance, "Y", "left", turn))
+    profile = measure_scales(
+        rig.link, find_kind("roomba"), ROOMBA, answering("", "nan", "10", distance, "Y", "left", turn)
+    )
     assert (profile.distance_scale, profile.turn_scale) == pytest.approx((1.05, 1.05), abs=0.003)
 
 
@@ -76,7 +81,7 @@ def test_answers_are_read_as_people_write_them(distance, turn):
 def test_every_way_out_leaves_the_robot_idle(answers, faults, scene, error, message):
     rig, robot = roomba_rig(faults, scene)
     with pytest.raises(error, match=message):
-        measure_scales(rig.link, "roomba", ROOMBA, answering(*answers))
+        measure_scales(rig.link, find_kind("roomba"), ROOMBA, answering(*answers))
     assert (robot.moving, robot.mode < SAFE) == (False, True)
 
 
@@ -92,7 +97,7 @@ def test_ctrl_c_in_mid_motion_stops_the_robot():
 
     rig.link.read = interrupting_read
     with pytest.raises(KeyboardInterrupt):
-        measure_scales(rig.link, "roomba", ROOMBA, answering(""))
+        measure_scales(rig.link, find_kind("roomba"), ROOMBA, answering(""))
     assert (robot.moving, robot.mode < SAFE, robot.body.x_m < -0.4) == (False, True, True)
 
 

@@ -13,10 +13,11 @@ import serial
 import evosweep
 from evosweep import Policy, read_log
 from firmware_bridge.emulators.serving import default_endpoint
+from firmware_bridge.kinds import find_profile
 from firmware_bridge.native import driver
 from ga.grid_genes import UsefulGridGenes
 from ga.trees import random_tree
-from robot.profile import Drift, calibration_file, read_profile
+from robot.profile import Drift, calibration_file
 from sim.grid.episode import simulate
 from tests.samples import SPIRAL, wait_until
 
@@ -37,7 +38,7 @@ def test_a_run_visits_exactly_the_simulators_cells(start_emulator, tmp_path, tcp
     for seed, tree in enumerate(trees):
         emulator = start_emulator(tcp=tcp, blind=blind, seed=seed, furniture=seed, walls=seed % 2)
         result = evosweep.run(Policy(world="grid", tree=tree), port=emulator.port, log=tmp_path / f"{seed}.mcap")
-        room = emulator.scene.place
+        room = emulator.scene.room
         predicted = simulate(tree, room, 400, blind).cells
         assert without_repeats([room.cell_at(x, y) for _, x, y in emulator.true_path]) == without_repeats(predicted)
         assert (result.steps, result.blind, result.cut_short) == (len(predicted) - 1, blind, False)
@@ -96,7 +97,7 @@ def test_the_profile_in_force(start_emulator, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     calibration_file("native").write_text("speed_m_s: 0.15")
     assert speed_in_force() == 0.2  # a real robot's calibration says nothing of the emulator
-    monkeypatch.setattr("evosweep.connecting.NATIVE_EMULATOR_NAME", "other")
+    monkeypatch.setattr("firmware_bridge.native.driver.EMULATOR_NAME", "other")
     assert speed_in_force() == 0.15
     assert speed_in_force(robot={"speed_m_s": 0.1}) == 0.1
 
@@ -107,7 +108,7 @@ def test_a_partial_profile_lies_over_the_calibration_and_the_chassis(cli, start_
         return read_log(ran.json["log"]).header.profile
 
     Path("slow.yaml").write_text("speed_m_s: 0.2\ndrift:\n  deg_per_bump: 3")
-    slow = read_profile("roomba").model_copy(update={"speed_m_s": 0.2, "drift": Drift(deg_per_bump=3)})
+    slow = find_profile("roomba").model_copy(update={"speed_m_s": 0.2, "drift": Drift(deg_per_bump=3)})
     assert profile("--emulated").model_dump(exclude={"senses"}) == slow.model_dump(exclude={"senses"})
     calibration_file("roomba").write_text("turn_scale: 1.05\ndrift:\n  turn_bias: 0.02")
     real = profile("--port", start_emulator(chassis="roomba").port, "--minutes", 0.001)
@@ -117,8 +118,8 @@ def test_a_partial_profile_lies_over_the_calibration_and_the_chassis(cli, start_
 
 def test_a_partial_profile_lies_over_the_policys_in_the_simulator():
     tree, slow = evosweep.load_policy("bounce").tree, {"speed_m_s": 0.2}
-    policy = Policy(world="floor", tree=tree, robot=read_profile("roomba"))
-    whole = read_profile("roomba").model_dump() | slow
+    policy = Policy(world="floor", tree=tree, robot=find_profile("roomba"))
+    whole = find_profile("roomba").model_dump() | slow
     assert evosweep.evaluate(policy, episodes=2, robot=slow) == evosweep.evaluate(policy, episodes=2, robot=whole)
 
 
@@ -203,7 +204,7 @@ def test_after_a_kill_the_robot_stops_and_the_log_validates(live_run, tmp_path):
     process, emulator = live_run()
     process.kill()
     wait_until(lambda: not emulator.moving and not emulator.device.brushes_on, timeout_s=5)
-    room, summary = emulator.scene.place, evosweep.replay(tmp_path / "r.mcap")
+    room, summary = emulator.scene.room, evosweep.replay(tmp_path / "r.mcap")
     steps_made = len({room.cell_at(x, y) for _, x, y in emulator.true_path}) - 1
     assert not summary.complete
     assert steps_made - 1 <= summary.steps <= steps_made

@@ -89,20 +89,23 @@ def test_a_mutation_may_write_floor_leaves_as_a_file_does(algorithm):
     small = {"world": "floor", "algorithm": algorithm, "population": 12, "rooms": 1, "generations": 3, "map": FLAT}
     train(mutation=lambda tree, random: child, fitness=fitness, **small)
     assert expected in scored
-    with pytest.raises(InputError, match=r"mutation: .*unknown action 'fly'"):
+    with pytest.raises(InputError, match=r"mutation: .*unknown leaf 'fly'"):
         train(mutation=lambda tree, random: {"do": "fly"}, **small)
 
 
 def test_a_damaged_compiler_cache_is_made_again(tmp_path):
     (tmp_path / "doubling.py").write_text("from sim.compiling import kernel\n@kernel\ndef double(x):\n    return 2 * x")
     script = """
-import importlib, pathlib, doubling
+import importlib, pathlib, doubling, sim.compiling
+def afresh():
+    sim.compiling._compiled.clear()
+    return importlib.reload(doubling)
 for pattern in ("*.nbi", "*.nbc"):
     for damage in (lambda data: b"", lambda data: bytes(len(data)), lambda data: data[: len(data) // 2]):
-        assert importlib.reload(doubling).double(2) == 4
+        assert afresh().double(2) == 4
         [file] = pathlib.Path("cache").rglob(pattern)
         file.write_bytes(damaged := damage(file.read_bytes()))
-        assert importlib.reload(doubling).double(3) == 6
+        assert afresh().double(3) == 6
         assert file.read_bytes() != damaged
 """
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}

@@ -138,10 +138,10 @@ def test_a_healthy_run_on_a_floor_passes_with_and_without_the_truth(start_emulat
     assert sure.coverage_true == pytest.approx(sure.coverage_predicted, abs=0.08)
 
 
-@pytest.mark.parametrize("trouble", [{"fault": "slip=0.3"}, {"fault": "dead-left-bumper"}, {"map": "quarter.txt"}])
-def test_a_troubled_run_on_a_floor_fails_without_the_truth(start_emulator, tmp_path, monkeypatch, home, trouble):
+@pytest.mark.parametrize("fault", [{"fault": "slip=0.3"}, {"fault": "dead-left-bumper"}, {"map": "quarter.txt"}])
+def test_a_troubled_run_on_a_floor_fails_without_the_truth(start_emulator, tmp_path, monkeypatch, home, fault):
     monkeypatch.chdir(tmp_path)
-    port = start_emulator(**{"map": home} | trouble).port
+    port = start_emulator(**{"map": home} | fault).port
     log = evosweep.run("champion", port=port, minutes=15, log=tmp_path / "r.mcap").log
     validation = evosweep.validate(log, map=home)
     assert (validation.verdict, validation.mismatches) == ("fail", 0)

@@ -16,10 +16,11 @@ from mcap.writer import CompressionType, IndexType, Writer
 import evosweep
 from evosweep import InputError, load_policy, read_log
 from firmware_bridge.logs.integrity import DamageError, messages
-from firmware_bridge.swept import SweptMap, Track
 from robot.legs import Leg
+from robot.maps.swept import SweptMap
 from robot.motion import Motion, Outcome, Pose
 from robot.profile import RobotProfile
+from robot.track import Track
 from tests.samples import FLAT, SPIRAL
 
 QUICK = {"steps": 2, "width": 3, "height": 3, "robot": {"speed_m_s": 2, "turn_deg_s": 600}}

@@ -9,11 +9,11 @@ import sys
 import zlib
 from contextlib import suppress
 
-from firmware_bridge.emulators.native import NativeEmulator
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.native import codec
 from firmware_bridge.native.codec import MAX_FRAME_BYTES, PAYLOADS, VERSION, Decoder, Kind, encode, split_frames
 from firmware_bridge.native.driver import NativeChassis
+from firmware_bridge.native.emulator import NativeEmulator
 from robot.errors import ChassisError
 from robot.motion import Motion, Outcome, Pose
 from robot.profile import RobotProfile

@@ -10,20 +10,20 @@ from contextlib import suppress
 
 import numpy as np
 
-from firmware_bridge.emulators.roomba.device import RoombaEmulator
 from firmware_bridge.emulators.virtual import VirtualLink
+from firmware_bridge.kinds import find_profile
 from firmware_bridge.roomba import driver
 from firmware_bridge.roomba.codec import FRAME_S, PACKET_CODES, SAMPLE_PACKETS, Sample, StreamDecoder
+from firmware_bridge.roomba.emulator.device import RoombaEmulator
 from robot.errors import ChassisError
+from robot.maps.plan import FloorPlan
 from robot.motion import Motion, Outcome
-from robot.profile import read_profile
-from sim.maps.plan import FloorPlan
-from sim.scene import Scene
+from sim.floor.scene import FloorScene
 
-ROOMBA = read_profile("roomba")
+ROOMBA = find_profile("roomba")
 RESTING = Sample(*[0] * len(Sample._fields))._replace(battery_mv=15_000, mode=1)
 _FLOOR = np.ones((12, 12), bool)
-CUPBOARD = Scene(FloorPlan("cupboard", _FLOOR, ~_FLOOR, 0.05))
+CUPBOARD = FloorScene(FloorPlan("cupboard", _FLOOR, ~_FLOOR, 0.05))
 
 
 def frame_of(sample):

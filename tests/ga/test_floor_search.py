@@ -6,12 +6,13 @@ import numpy as np
 from ga.floor_default import BlendingSearch
 from ga.floor_genes import FloorGenes
 from ga.rates import DefaultRates
+from robot.floor.language import FLOOR
 from robot.tree import Branch, preorder
 from tests.floor_samples import floor_policy
 
 
 def new_search():
-    return BlendingSearch(FloorGenes(("bumpers",)), 60, DefaultRates(node_cost=0.02))
+    return BlendingSearch(FloorGenes(FLOOR, ("bumpers",)), 60, DefaultRates(node_cost=0.02))
 
 
 def noisy_score(tree, random):
@@ -35,7 +36,7 @@ def test_blending_finds_a_number_through_noise():
 
 
 def test_every_child_fits_a_policy_file_and_tests_only_sensors_that_the_robot_has():
-    for tree in evolve(new_search(), range(6)).trees:
+    for tree in evolve(new_search(), range(6)).candidates:
         assert floor_policy(tree).tree == tree
         assert not {"wall", "light_bumpers"} & {node.sense for node in preorder(tree) if type(node) is Branch}
 

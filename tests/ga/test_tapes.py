@@ -4,12 +4,14 @@ from random import Random
 import numpy as np
 import pytest
 
-from ga.tapes import ClassicTapeSearch
+from ga.tapes import ClassicTapeSearch, TapeGenes
 from ga.tapes_default import DefaultTapeSearch
+
+GENES = TapeGenes(30, 0.05, "halves", lambda tape: tape[:9])
 
 
 def children(tapes, scores, crossover="halves", mutation_rate=0.0):
-    search = ClassicTapeSearch(2000, len(tapes[0]), mutation_rate, crossover)
+    search = ClassicTapeSearch(TapeGenes(len(tapes[0]), mutation_rate, crossover, bytes), 2000)
     search.restore({"tapes": tapes, "scores": scores})
     search.ask(Random(0))
     search.tell(np.zeros(2000))
@@ -40,7 +42,7 @@ def test_after_all_crash_it_starts_anew():
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: ClassicTapeSearch(20, 30, 0.05, "halves"), lambda: DefaultTapeSearch(20, 30, 0.05, lambda tape: tape[:9])],
+    [lambda: ClassicTapeSearch(GENES, 20), lambda: DefaultTapeSearch(GENES, 20)],
 )
 def test_a_restored_search_goes_on_exactly_even_with_new_sizes(make):
     search, restored = make(), make()
@@ -51,4 +53,4 @@ def test_a_restored_search_goes_on_exactly_even_with_new_sizes(make):
             each.size, each.lifespan = size, lifespan
             assert [len(tape) for tape in each.ask(Random(1))] == [lifespan] * size
             each.tell(np.ones(size))
-        assert restored.tapes == search.tapes
+        assert restored.candidates == search.candidates

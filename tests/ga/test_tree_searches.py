@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 from ga.classic import ClassicSearch
-from ga.default import DefaultSearch, choose_champion
+from ga.default import DefaultSearch
 from ga.grid_genes import GridGenes, UsefulGridGenes
 from ga.rates import ClassicRates, DefaultRates
 from ga.trees import change_node, random_tree
@@ -36,7 +36,9 @@ def test_classic_keeps_45_mutates_45_and_adds_10():
     search.tell(np.arange(100.0))
     second = search.ask(Random(1))
     assert second[:45] == first[:54:-1]
-    assert [search.parents(place) for place in range(100)] == [()] * 45 + [(tree,) for tree in second[:45]] + [()] * 10
+    assert [search.population.parents[place] for place in range(100)] == [()] * 45 + [
+        (tree,) for tree in second[:45]
+    ] + [()] * 10
     assert all(child != parent for parent, child in zip(second[:45], second[45:90], strict=True))
 
 
@@ -66,8 +68,8 @@ def test_default_trees_stay_small_and_free_of_dead_branches():
         trees = search.ask(Random(generation))
         search.tell(np.array([count_nodes(tree) for tree in trees], float))  # rewards bloat
     assert max(map(count_nodes, trees)) == 15
-    assert all(prune(tree, GRID.senses) == tree for tree in trees)
-    assert any(len(search.parents(place)) == 2 for place in range(60))
+    assert all(prune(tree, GRID.ranges) == tree for tree in trees)
+    assert any(len(search.population.parents[place]) == 2 for place in range(60))
 
 
 def test_the_champion_loses_branches_that_earn_nothing():
@@ -75,4 +77,6 @@ def test_the_champion_loses_branches_that_earn_nothing():
         return np.array([float(SPIRAL.tree in preorder(tree)) for tree in trees])
 
     bloated = Branch("dirt:1,1", 0.9, Branch("dirt:-1,1", 0.9, SPIRAL.tree, "up"), "left")
-    assert choose_champion(["up", bloated], score, node_cost=0.0) == SPIRAL.tree
+    search = DefaultSearch(GridGenes(), 2, DefaultRates(node_cost=0))
+    search.candidates, search.scores = ["up", bloated], np.zeros(2)
+    assert search.champion(score) == SPIRAL.tree

@@ -3,11 +3,11 @@ import pytest
 from robot.controller import Finish
 from robot.motion import End, Motion, Outcome
 from robot.policy import Policy
-from robot.tape import TapeController, describe_tape
+from robot.profile import RobotProfile
 
 
 def controller(*tape, cell_m=0.05):
-    return TapeController(Policy(world="target", tape=tape, cell_m=cell_m))
+    return Policy(world="target", tape=tape, cell_m=cell_m).controller(RobotProfile())
 
 
 def motions(tape_controller, overshoot=0):
@@ -46,4 +46,4 @@ def test_an_obstacle_cuts_the_run_short(end, reason):
 
 
 def test_a_tape_reads_as_its_runs():
-    assert describe_tape(("up", "up", "left")) == "up 2, left 1"
+    assert Policy(world="target", tape=("up", "up", "left")).rules() == "up 2, left 1"

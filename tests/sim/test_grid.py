@@ -7,13 +7,14 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from ga.grid_genes import GridGenes
-from robot.grid.language import FULL_DIRT, GRID, MOVES, SENSE_NAMES
+from robot.grid.cells import FULL_DIRT, MOVES, SENSE_NAMES
+from robot.grid.language import GRID
 from robot.grid.room import RoomKind
 from robot.tree import Branch, count_nodes, prune
-from sim.grid.batch import GridWorld, draw_rooms
-from sim.grid.episode import simulate
+from sim.grid.episode import Rules, simulate
 from sim.grid.layouts import RoomSource
 from sim.grid.room import WALL
+from sim.grid.simulator import GridSimulator, draw_rooms
 from tests.samples import SPIRAL, grid_trees
 
 kinds = st.builds(
@@ -46,7 +47,7 @@ def by_the_rules(tree, room, steps):
 @given(st.lists(grid_trees, min_size=1, max_size=3), kinds, st.integers(1, 300), st.booleans(), st.integers(0, 99))
 def test_compiled_batches_equal_the_plain_simulation(trees, kind, steps, blind, seed):
     source, trees = RoomSource(kind, 0.25), [*trees, SPIRAL.tree]
-    table = GridWorld(source, steps, blind, seed).coverage(trees, 5, 35, 2)
+    table = GridSimulator(source, Rules(steps, blind), seed).coverage(trees, 5, 35, 2)
     for episode in (0, 34):
         room = source.room(seed, 5, episode)
         assert table[:, episode].tolist() == [simulate(tree, room, steps, blind).coverage for tree in trees]
@@ -60,9 +61,9 @@ def test_large_trees_are_scored_exactly(leaves):
     for number in range(1, leaves):
         sense = SENSE_NAMES[(0, 1, 2, 3, 5, 6, 7, 8)[number % 8]]
         tree = Branch(sense, 0.2 + 0.79 * number / leaves, tree, random.choice(genes.moves[1:4]))
-    assert count_nodes(prune(tree, GRID.senses)) == 2 * leaves - 1
+    assert count_nodes(prune(tree, GRID.ranges)) == 2 * leaves - 1
     source = RoomSource(RoomKind(), 0.25)
-    shares = GridWorld(source, 400, False, 0).coverage([tree], 0, 4, 1)[0]
+    shares = GridSimulator(source, Rules(400, False), 0).coverage([tree], 0, 4, 1)[0]
     assert shares == pytest.approx([by_the_rules(tree, source.room(0, 0, episode), 400) for episode in range(4)])
 
 

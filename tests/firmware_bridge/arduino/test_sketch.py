@@ -47,7 +47,7 @@ def build(simulator, tmp_path_factory):
 
 @pytest.fixture
 def device(simulator, build):
-    return SimulatedUno(simulator, build.elf, box_scene().place, Pose())
+    return SimulatedUno(simulator, build.elf, box_scene().plan, Pose())
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def rig(device):
 
 
 def edited_uno(simulator, folder, *edits):
-    uno = SimulatedUno(simulator, compile_example(folder, *edits).elf, box_scene().place, Pose())
+    uno = SimulatedUno(simulator, compile_example(folder, *edits).elf, box_scene().plan, Pose())
     rig = native_rig(uno, lambda: uno.pose)
     rig.start()
     return uno, rig
@@ -124,7 +124,7 @@ def test_a_spike_on_a_bumper_wire_is_no_bump(device, rig):
 
 def test_a_cliff_stops_it_only_going_forwards(simulator, tmp_path):
     uno, rig = edited_uno(simulator, tmp_path, ("HAS_CLIFF_SENSOR = false", "HAS_CLIFF_SENSOR = true"))
-    assert rig.info.senses == ("bumpers", "cliff")
+    assert rig.info.sensors == ("bumpers", "cliff")
     rig.chassis.begin(Motion(0, 500))
     rig.poll_for(0.3)
     uno.held_switches = CLIFF_SWITCH

@@ -4,7 +4,7 @@ import pytest
 
 from evosweep.emulation import Emulator
 from evosweep.settings import EmulateSettings
-from firmware_bridge.emulators.native import LONGEST_DRIVE_MM
+from firmware_bridge.native.emulator import LONGEST_DRIVE_MM
 from robot.motion import End
 from tests.firmware_bridge.native_suite import Host, hello, motion
 

@@ -3,11 +3,11 @@ from random import Random
 
 import pytest
 
-from firmware_bridge.drivers import make_driver
-from firmware_bridge.emulators.native import NativeEmulator
 from firmware_bridge.emulators.virtual import VirtualLink
+from firmware_bridge.kinds import find_kind
 from firmware_bridge.native.codec import WATCHDOG_S, Decoder, Kind, encode, encode_outcome
 from firmware_bridge.native.driver import NativeChassis
+from firmware_bridge.native.emulator import NativeEmulator
 from firmware_bridge.roomba.codec import PASSIVE
 from robot.errors import ChassisError
 from robot.motion import End, Motion, Outcome, Reading
@@ -61,7 +61,7 @@ def poll(chassis, times):
 def test_the_welcome_describes_the_chassis():
     chassis, _ = scripted(b"booting\r\n", welcome(name=b"bot\x1b[2J\xff"))
     info = chassis.connect()
-    assert (info.name, info.senses) == ("bot[2J", ("bumpers", "battery"))
+    assert (info.name, info.sensors) == ("bot[2J", ("bumpers", "battery"))
     assert (info.profile.radius_m, info.profile.turn_deg_s, info.profile.acceleration_m_s2) == (0.17, 90, None)
     assert not chassis.health
     assert scripted(welcome(radius_mm=0))[0].connect().profile is None
@@ -186,14 +186,14 @@ def test_a_restart_is_noticed_before_any_motion(rig):
 
 @pytest.mark.parametrize("attempt", range(25))
 def test_nothing_sent_before_an_answer_means_anything_to_a_roomba(attempt, monkeypatch):
-    monkeypatch.setattr("firmware_bridge.drivers.Random", lambda _: Random(attempt))
+    monkeypatch.setattr("firmware_bridge.native.kind.Random", lambda _: Random(attempt))
     monkeypatch.setattr("firmware_bridge.native.driver.CONNECT_S", 0.3)
     rig, robot = roomba_rig()
     rig.link.write(bytes([128]))
     rig.link.read(0.1)
     sent, write = bytearray(), rig.link.write
     rig.link.write = lambda data: (sent.extend(data), write(data))
-    chassis = make_driver("native", rig.link)
+    chassis = find_kind("native").driver(rig.link)
     with pytest.raises(ChassisError, match="--chassis roomba"):
         chassis.connect()
     chassis.halt()

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -213,7 +214,7 @@ def test_a_robot_that_refuses_to_leave_its_dock_gets_a_remedy():
 
 
 def test_the_wall_sensor_and_light_bumpers_see_walls():
-    rig, _ = started(scene=box_scene()._replace(start=Pose(0.54, 0, 0)))
+    rig, _ = started(scene=replace(box_scene(), start=Pose(0.54, 0, 0)))
     facing = [rig.perform(0, 0) for _ in range(100)]
     rig.perform(9000, 0)
     alongside = [rig.perform(0, 0) for _ in range(100)]

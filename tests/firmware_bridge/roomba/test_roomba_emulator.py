@@ -5,10 +5,10 @@ import struct
 
 import pytest
 
-from firmware_bridge.emulators.roomba.device import RoombaEmulator
+from firmware_bridge.roomba.emulator.device import RoombaEmulator
 from robot.errors import InputError
 from tests.chassis_suite import box_scene
-from tests.roomba_rigs import ROOMBA, stairs_scene
+from tests.roomba_rigs import ROOMBA, roomba_rig, stairs_scene
 
 
 class Wire:
@@ -191,4 +191,4 @@ def test_quirks_show_on_the_wire():
 
 def test_a_rate_past_its_limit_is_refused():
     with pytest.raises(InputError, match="split is 2"):
-        Wire({"split": 2})
+        roomba_rig({"split": 2})

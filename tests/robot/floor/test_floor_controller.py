@@ -1,16 +1,18 @@
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from firmware_bridge.kinds import find_profile
 from robot.controller import Finish
 from robot.errors import InputError
-from robot.floor.controller import FloorController
-from robot.floor.language import SENSES
+from robot.floor.language import FLOOR
+from robot.legs import Limits
 from robot.motion import End, Motion, Outcome, Pose
 from robot.policy import load_policy
-from robot.profile import Drift, RobotProfile, read_profile
-from sim.driving import drive
+from robot.profile import Drift, RobotProfile
+from sim.body import drive
 from sim.floor.body import FloorBody
 from tests.floor_samples import floor_policy, room
 
@@ -20,24 +22,25 @@ OPEN_ROOM = room(5, 4)
 
 
 def run(policy, plan, seconds, profile=ROBOT, drift=1, seed=0, **body_options):
-    controller, body = FloorController(policy, profile, seed), FloorBody(plan, profile, drift, seed, **body_options)
-    return drive(controller, body, max_s=seconds), controller, body
+    controller, body = policy.controller(profile, seed), FloorBody(plan, profile, drift, seed, **body_options)
+    legs, _, path, _ = drive(controller, body, Limits(seconds=seconds))
+    return legs, controller, SimpleNamespace(pose=body.pose, path=path)
 
 
 def test_drive_turns_away_from_the_bump():
-    controller = FloorController(floor_policy({"turn_deg": 40, "distance_m": 1.5, "curve_deg_per_m": -10}), ROBOT, 0)
+    controller = floor_policy({"turn_deg": 40, "distance_m": 1.5, "curve_deg_per_m": -10}).controller(ROBOT, 0)
     assert controller.step(Outcome(end=End.BUMP_RIGHT)) == Motion(4000, 1500, -1000)
     assert controller.step(Outcome(end=End.BUMP_LEFT)) == Motion(-4000, 1500, 1000)
     assert controller.step(Outcome(end=End.VIRTUAL_WALL)) == Motion(4000, 1500, -1000)
 
 
 def test_senses_report_the_outcome_and_stay_in_range():
-    profile = read_profile("roomba")
-    controller, body, motion = FloorController(CHAMPION, profile, 0), FloorBody(OPEN_ROOM, profile, 1, 0), Motion()
+    profile = find_profile("roomba")
+    controller, body, motion = CHAMPION.controller(profile, 0), FloorBody(OPEN_ROOM, profile, 1, 0), Motion()
     for _ in range(600):
         outcome, steps = body.drive(motion), controller.steps
         motion, senses = controller.step(outcome), controller.senses()
-        assert all(least <= senses[name] <= greatest for name, (least, greatest) in SENSES.items())
+        assert all(least <= senses[name] <= greatest for name, (least, greatest) in FLOOR.ranges.items())
         if controller.steps > steps:
             sensed = senses["bumped"], senses["wall"], senses["light_bumpers"]
             assert sensed == (outcome.end > 0, outcome.wall, outcome.light_bumpers.bit_count())
@@ -45,7 +48,7 @@ def test_senses_report_the_outcome_and_stay_in_range():
 
 def test_following_goes_round_the_walls_with_them_on_its_right():
     _, _, body = run(floor_policy({"do": "follow"}), OPEN_ROOM, 150, start=Pose(2.5, 0.3, -1.0))
-    x_m, y_m = np.array(body.take_path())[:, 1:].T
+    x_m, y_m = np.array(body.path)[:, 1:].T
     assert np.minimum.reduce([x_m, 5 - x_m, y_m, 4 - y_m]).max() < 0.5
     assert np.unwrap(np.arctan2(y_m - 2, x_m - 2.5))[-1] > 1.5 * math.pi
 
@@ -69,7 +72,7 @@ def test_the_compass_holds_the_heading_while_odometry_loses_it():
 )
 def test_the_guard_frees_a_robot_that_makes_no_headway(leaf):
     legs, _, body = run(floor_policy(leaf), OPEN_ROOM, 600)
-    path = np.array(body.take_path())
+    path = np.array(body.path)
     assert any(leg.leaf == -1 for leg in legs[1:])
     for start_s in range(0, 600, 120):
         part = path[(path[:, 0] >= start_s) & (path[:, 0] < start_s + 120), 1:]
@@ -85,7 +88,7 @@ def test_the_guard_finds_a_gap_2_cm_wider_than_the_robot():
     pocket = room(3, 0.6, 0.02, boxes=[(0.6, 0, 0.7, 0.12), (0.6, 0.48, 0.7, 0.6)])
     for seed in range(3):
         _, _, body = run(floor_policy({"distance_m": 0}), pocket, 330, seed=seed, start=Pose(0.3, 0.3, 2.0))
-        assert max(x_m for _, x_m, _ in body.take_path()) > 0.75
+        assert max(x_m for _, x_m, _ in body.path) > 0.75
 
 
 def test_a_robot_shut_in_is_given_up():
@@ -95,7 +98,7 @@ def test_a_robot_shut_in_is_given_up():
 
 
 def test_a_wedged_robot_is_given_up_sooner():
-    controller, jammed = FloorController(CHAMPION, ROBOT, 0), Outcome(duration_ms=1000, end=End.BUMP_BOTH)
+    controller, jammed = CHAMPION.controller(ROBOT, 0), Outcome(duration_ms=1000, end=End.BUMP_BOTH)
     assert [isinstance(controller.step(jammed), Finish) for _ in range(70)].index(True) > 30
 
 
@@ -105,9 +108,9 @@ def test_cliffs_are_obstacles_and_it_never_reverses(name):
     assert legs[-1].time_s >= 300
     assert any(leg.outcome.end == End.CLIFF for leg in legs)
     assert min(leg.motion.distance_mm for leg in legs) >= 0
-    assert max(x_m for _, x_m, _ in body.take_path()) < 2 - 0.16
+    assert max(x_m for _, x_m, _ in body.path) < 2 - 0.16
 
 
 def test_a_robot_without_bumpers_is_refused():
     with pytest.raises(InputError, match="Add bumpers"):
-        FloorController(CHAMPION, RobotProfile(senses=("cliff",)), 0)
+        CHAMPION.controller(RobotProfile(senses=("cliff",)), 0)

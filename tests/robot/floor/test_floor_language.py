@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from robot.arithmetic import bearing, direction
 from robot.errors import InputError
-from robot.floor.arithmetic import bearing, direction
 from robot.floor.language import FLOOR
 from robot.policy import Policy, load_policy
 

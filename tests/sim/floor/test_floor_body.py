@@ -9,7 +9,7 @@ from robot.motion import LEFT_BUMPER, End, Motion, Pose
 from robot.profile import Drift, RobotProfile
 from sim.floor.body import FloorBody, place_disc
 from sim.floor.physics import move
-from sim.floor.terrain import survey
+from sim.floor.terrain import make_terrain
 from sim.maps.homes import generate_home
 from tests.floor_samples import room
 
@@ -83,7 +83,7 @@ def test_rehearsing_changes_nothing():
 )
 def test_each_source_of_drift_has_its_stated_size(source, motion, deviation_deg):
     profile = RobotProfile(drift=Drift(**{name: 0 for name in Drift.model_fields if name != source}))
-    terrain, errors_deg = survey(ROOM, profile), []
+    terrain, errors_deg = make_terrain(ROOM, profile), []
     for seed in range(400):
         disc = place_disc(terrain, profile, 2, seed)
         disc.x_m, disc.y_m, disc.heading_rad = 2.0, 2.0, 0.0

@@ -8,12 +8,12 @@ import pytest
 from scipy import ndimage
 
 from robot.errors import InputError
+from robot.maps.plan import FloorPlan
 from robot.motion import End, Outcome, Pose
 from robot.profile import Drift, RobotProfile
-from sim.maps.coarsen import coarsen
+from sim.grid.coarsen import coarsen
 from sim.maps.drift import without_drift
 from sim.maps.homes import generate_home
-from sim.maps.plan import FloorPlan
 from sim.maps.reach import Reach
 from sim.maps.sketch import sketch_plan
 

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from robot.errors import InputError
+from robot.maps.plan import FloorPlan
 from sim.maps.drawings import write_drawing
 from sim.maps.homes import generate_home
-from sim.maps.plan import FloorPlan
 from sim.maps.reach import Reach
 from sim.maps.reading import read_map
 from sim.maps.ros import write_ros_map

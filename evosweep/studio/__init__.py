@@ -1,1 +1,0 @@
-"""Joins the views of `sim.drawing` to policies, logs and training. See docs/studio.md."""

@@ -1,1 +1,0 @@
-"""Joins each world's simulator to its search."""

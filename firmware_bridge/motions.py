@@ -1,0 +1,69 @@
+"""Carries out one motion, and watches that the chassis neither pushes an obstacle nor takes for ever."""
+
+from collections.abc import Callable
+
+from firmware_bridge.chassis import Chassis
+from firmware_bridge.link import Link
+from robot.errors import ChassisError
+from robot.motion import Motion, Outcome, Reading
+from robot.profile import RobotProfile
+from robot.signals import StopRequest
+
+# A motion is overdue after this many times its time at the profile's speeds, plus the grace.
+OVERDUE_FACTOR = 4
+OVERDUE_GRACE_S = 10.0
+MAX_PUSH_MM = 100  # forwards, with a bumper pressed or a cliff in sight
+
+REMEDIES = {
+    "stall": "The wheels stalled. Free the robot",
+    "lifted": "The robot was lifted, or a wheel dropped. Set it on level floor",
+    "battery": "The battery is low. Charge it",
+    "button": "A button on the robot was pressed. Leave the buttons alone",
+    "watchdog": "The chassis stopped because the host went quiet. Check the cable and the host's load",
+    "overcurrent": "A motor drew too much current. Clear the brushes and wheels",
+    "stopped": "The chassis stopped by itself. Check that no other program talks to it",
+}
+
+
+def perform(
+    chassis: Chassis,
+    link: Link,
+    profile: RobotProfile,
+    motion: Motion,
+    stop: StopRequest,
+    once_begun: Callable[[], object] = list,
+    on_reading: Callable[[Reading], object] = list,
+) -> Outcome | None:
+    """The motion's outcome, or None if a stop was asked for first. Raises ChassisError."""
+    if stop.reason:
+        return None
+    chassis.begin(motion)
+    distance_m = abs(motion.distance_mm) / 1000
+    turning_deg = (abs(motion.turn_cdeg) + abs(motion.curve_cdeg_per_m) * distance_m) / 100
+    expected_s = turning_deg / profile.turn_deg_s + distance_m / profile.speed_m_s
+    overdue_s = link.now_s() + OVERDUE_GRACE_S + OVERDUE_FACTOR * expected_s
+    once_begun()
+    outcome = pushing_from_mm = None
+    while not (outcome or stop.reason):
+        if link.now_s() > overdue_s:
+            raise ChassisError(
+                f"{link.name}: a motion took far too long. Check that the wheels turn freely, "
+                "and that the robot profile's speeds are true.",
+                "motion_overdue",
+            )
+        for news in chassis.poll():
+            if isinstance(news, Outcome):
+                outcome = news
+                continue
+            on_reading(news)
+            if not (news.bumpers or news.cliff):
+                pushing_from_mm = None
+            elif pushing_from_mm is None:
+                pushing_from_mm = news.distance_mm
+            elif news.distance_mm - pushing_from_mm > MAX_PUSH_MM:
+                raise ChassisError(
+                    f"{link.name}: the chassis drove on against a bump or cliff that it reported. "
+                    "Its firmware must end the motion there: see docs/protocol.md.",
+                    "obstacle_ignored",
+                )
+    return outcome

@@ -1,0 +1,231 @@
+"""Two driven wheels under a round, sprung bumper, moved 15 ms at a time. Its motion is not the simulator's code."""
+
+import math
+from collections import defaultdict
+from functools import lru_cache
+from random import Random
+
+from firmware_bridge.roomba.codec import (
+    AXLE_MM,
+    BUMP_LEFT,
+    BUMP_RIGHT,
+    FRAME_S,
+    MM_PER_COUNT,
+    ON_DOCK,
+    SPEED_STEP_MM_S,
+    TOP_SPEED_MM_S,
+)
+from firmware_bridge.roomba.emulator.surroundings import CLIFF, WALL, Surroundings
+from robot.estimation.motion_model import MotionModel
+from robot.motion import Pose
+from robot.profile import RobotProfile
+from sim.floor.scene import FloorScene
+
+# From the specification's drawing and owners' notes.
+_CLIFF_BEARINGS_RAD = [math.radians(degrees) for degrees in (67, 15, -15, -67)]
+_CLIFF_SENSOR_RADII = 0.92
+_LIGHT_BEARINGS_RAD = [math.radians(degrees) for degrees in (70, 35, 10, -10, -35, -70, -90)]  # the last is `wall`
+_LIGHT_RANGES_M = (0.02, 0.05, 0.08)  # beyond the bumper
+_BUMPER_TRAVEL_M = 0.009
+_SLOWEST_MM_S = 10
+# Nobody has published these, so they are estimates.
+_ACCELERATION_MM_S2, _BRAKING_MM_S2 = 2000, 2500
+_BUMPER_SWITCH_M = 0.001
+_HEAD_ON_RAD = math.radians(10)
+_SLIDING_COSINE = 0.5  # it slides along a wall that it meets less squarely than this
+_SPINNING_SHARE = 0.4  # of their speed, that the wheels keep when the body is held fast
+_MISSED, _IMAGINED = 0.1, 0.01
+_BEAM_WIDTH_M, _BEAM_LENGTH_M = 0.3, 4.0
+_DOCK_CONTACT_M, _DOCK_CONTACT_RAD = 0.02, 0.35
+_ROOM_BEHIND_DOCK_M = 0.25
+_DRIFT_EVERY_M = 0.02
+
+NO_CLIFFS = (0, 0, 0, 0)
+
+
+@lru_cache(256)
+def wheel_speed_mm_s(asked_mm_s: float) -> float:
+    """The speed that a wheel really settles at."""
+    if abs(asked_mm_s) <= _SLOWEST_MM_S:
+        return 0.0
+    steps = max(1, round(abs(asked_mm_s) / SPEED_STEP_MM_S))
+    return math.copysign(min(steps * SPEED_STEP_MM_S, TOP_SPEED_MM_S), asked_mm_s)
+
+
+class RoombaBody:
+    def __init__(
+        self, scene: FloorScene, profile: RobotProfile, rates: defaultdict[str, float], random: Random
+    ) -> None:
+        self._surroundings = Surroundings(scene.plan, profile.radius_m)
+        self._random = random
+        self.radius_m = profile.radius_m
+        self.x_m, self.y_m, self.heading_rad = scene.body(profile).pose
+        if rates["docked"] and not scene.start:
+            self.heading_rad = max((turn * math.tau / 16 for turn in range(16)), key=self._room_behind_m)
+        self.start = self.pose
+        self.has_dock = bool(rates["docked"])
+        self.left_mm_s = self.right_mm_s = 0.0
+        near_wrap = rates["encoder-wrap"]
+        self.left_counts, self.right_counts = (65_500.0, 30.0) if near_wrap else self._any_counts()
+        self.bumps = 0  # as packet 7 has them
+        self.cliffs: tuple[int, ...] = NO_CLIFFS
+        self.wheel_drops = 0  # for good: a wheel has gone over an edge, or it has been lifted
+        self.fell = self.jammed = self.held_fast = False
+        self._live_bumpers = BUMP_LEFT * (not rates["dead-left-bumper"]) | BUMP_RIGHT * (not rates["dead-right-bumper"])
+        self._beam_m = rates["virtual-wall"]
+        self._speeding_mm_s = _ACCELERATION_MM_S2 * FRAME_S / (1 + rates["sluggish"])
+        self._slowing_mm_s = _BRAKING_MM_S2 * FRAME_S / (1 + rates["sluggish"])
+
+        self._drift = MotionModel(profile.drift, scene.drift)
+        self._left_grip = 1 - rates["slip"]
+        self._distance_gain = 1 + rates["distance-error"] - rates["distance-shortfall"]
+        self._turn_gain = 1 + rates["turn-error"] - rates["turn-shortfall"]
+        self._turn_gain += random.gauss(0, self._drift.turn_bias())
+        self._veer_rad_per_m = random.gauss(0, self._drift.veer_rad_per_m())
+        self._variance = self._undrifted_m = 0.0
+
+        self._gap_m = 0.0  # from the centre to the nearest wall, or less
+        self._wall_bearing_rad = 0.0
+        self._move(0.0)
+        self._feel()
+
+    def _any_counts(self) -> tuple[float, float]:
+        return self._random.uniform(0, 65_536), self._random.uniform(0, 65_536)
+
+    def forget_counts(self) -> None:
+        self.left_counts, self.right_counts = self._any_counts()
+
+    def _room_behind_m(self, heading_rad: float) -> float:
+        back_m = min(_ROOM_BEHIND_DOCK_M, self.radius_m)
+        x_m, y_m = self.x_m - back_m * math.cos(heading_rad), self.y_m - back_m * math.sin(heading_rad)
+        return 0.0 if self._surroundings.is_near_cliff(x_m, y_m) else self._surroundings.to_wall(x_m, y_m)[0]
+
+    @property
+    def pose(self) -> Pose:
+        return Pose(self.x_m, self.y_m, self.heading_rad)
+
+    def step(self, right_mm_s: float, left_mm_s: float) -> None:
+        """Run the motors towards these speeds for one frame."""
+        if self.jammed:
+            self.left_mm_s = self.right_mm_s = 0.0
+            return
+        left_was, right_was = self.left_mm_s, self.right_mm_s
+        if left_was != left_mm_s:
+            self.left_mm_s = self._approach(left_was, left_mm_s)
+        if right_was != right_mm_s:
+            self.right_mm_s = self._approach(right_was, right_mm_s)
+        left_mm, right_mm = (left_was + self.left_mm_s) * FRAME_S / 2, (right_was + self.right_mm_s) * FRAME_S / 2
+        if not self.wheel_drops:
+            self._roll(left_mm * self._left_grip / 1000, right_mm / 1000)
+        if self.held_fast and (centre_mm_s := self.left_mm_s + self.right_mm_s):
+            kept = min(1.0, _SPINNING_SHARE * abs((left_mm_s + right_mm_s) / centre_mm_s))
+            lost_mm_s = centre_mm_s * (1 - kept) / 2
+            self.left_mm_s, self.right_mm_s = self.left_mm_s - lost_mm_s, self.right_mm_s - lost_mm_s
+            left_mm, right_mm = left_mm - lost_mm_s * FRAME_S / 2, right_mm - lost_mm_s * FRAME_S / 2
+        # An encoder takes its sign from the command, not from the wheel.
+        self.left_counts += (abs(left_mm) if left_mm_s >= 0 else -abs(left_mm)) / MM_PER_COUNT
+        self.right_counts += (abs(right_mm) if right_mm_s >= 0 else -abs(right_mm)) / MM_PER_COUNT
+
+    def _approach(self, speed_mm_s: float, goal_mm_s: float) -> float:
+        change_mm_s = goal_mm_s - speed_mm_s
+        most_mm_s = self._slowing_mm_s if change_mm_s * speed_mm_s < 0 else self._speeding_mm_s
+        return goal_mm_s if abs(change_mm_s) <= most_mm_s else speed_mm_s + math.copysign(most_mm_s, change_mm_s)
+
+    def _roll(self, left_m: float, right_m: float) -> None:
+        forward_m = (left_m + right_m) / 2 * self._distance_gain
+        turn_rad = (right_m - left_m) / (AXLE_MM / 1000) * self._turn_gain + forward_m * self._veer_rad_per_m
+        self.heading_rad += turn_rad / 2
+        self.held_fast = False
+        if forward_m:
+            self._move(forward_m)
+        self.heading_rad += turn_rad / 2
+        # The heading's random drift grows with the distance, and with turns on the spot.
+        spin_rad = abs(turn_rad) if left_m * right_m < 0 else 0.0
+        self._variance += self._drift.variance(spin_rad, forward_m)
+        self._undrifted_m += abs(right_m) + abs(left_m)
+        if self._undrifted_m > 2 * _DRIFT_EVERY_M:
+            self.heading_rad += self._random.gauss(0, math.sqrt(self._variance))
+            self._variance = self._undrifted_m = 0.0
+        self._feel()
+
+    def _move(self, forward_m: float) -> None:
+        dx_m, dy_m = forward_m * math.cos(self.heading_rad), forward_m * math.sin(self.heading_rad)
+        x_m, y_m, gap_m = self.x_m + dx_m, self.y_m + dy_m, self._gap_m - abs(forward_m)
+        if gap_m < self.radius_m:
+            gap_m, wall_x_m, wall_y_m = self._surroundings.to_wall(x_m, y_m)
+            self._wall_bearing_rad = math.atan2(wall_y_m, wall_x_m)
+            shell_m = self.radius_m - min(_BUMPER_TRAVEL_M, self.radius_m / 10)
+            if gap_m < shell_m and gap_m < self._gap_m:
+                push_back = min(shell_m, self._gap_m) / gap_m - 1
+                squarely = dx_m * wall_x_m + dy_m * wall_y_m > _SLIDING_COSINE * abs(forward_m) * gap_m
+                self.held_fast = squarely
+                if squarely:
+                    share = max(0.0, (self._gap_m - shell_m) / (self._gap_m - gap_m))
+                    x_m, y_m = self.x_m + dx_m * share, self.y_m + dy_m * share
+                else:
+                    x_m, y_m = x_m - wall_x_m * push_back, y_m - wall_y_m * push_back
+                gap_m = self._surroundings.to_wall(x_m, y_m)[0]
+                if gap_m < min(shell_m, self._gap_m) - 1e-4:  # wedged between two walls
+                    self.held_fast = True
+                    return
+        self.x_m, self.y_m, self._gap_m = x_m, y_m, gap_m
+
+    def _feel(self) -> None:
+        bumps = 0
+        if self._gap_m < self.radius_m - _BUMPER_SWITCH_M:
+            bearing_rad = math.remainder(self._wall_bearing_rad - self.heading_rad, math.tau)
+            if abs(bearing_rad) < math.pi / 2:
+                bumps = BUMP_LEFT * (bearing_rad > -_HEAD_ON_RAD) | BUMP_RIGHT * (bearing_rad < _HEAD_ON_RAD)
+                if not self.bumps and self.left_mm_s * self.right_mm_s > 0:
+                    self._variance += self._drift.variance(bumps=1)
+        self.bumps = bumps & self._live_bumpers
+        self.cliffs = NO_CLIFFS
+        if self._surroundings.is_near_cliff(self.x_m, self.y_m):
+            sensor_m, wheel_m = _CLIFF_SENSOR_RADII * self.radius_m, min(AXLE_MM / 2000, 0.7 * self.radius_m)
+            self.cliffs = tuple(int(self._kind_at(bearing, sensor_m) == CLIFF) for bearing in _CLIFF_BEARINGS_RAD)
+            right, left = (self._kind_at(bearing, wheel_m) == CLIFF for bearing in (-math.pi / 2, math.pi / 2))
+            self.wheel_drops = right << 2 | left << 3
+            self.fell = bool(self.wheel_drops)
+
+    def _place_at(self, bearing_rad: float, range_m: float) -> tuple[float, float]:
+        angle_rad = self.heading_rad + bearing_rad
+        return self.x_m + range_m * math.cos(angle_rad), self.y_m + range_m * math.sin(angle_rad)
+
+    def _kind_at(self, bearing_rad: float, range_m: float) -> int:
+        return self._surroundings.kind(*self._place_at(bearing_rad, range_m))
+
+    def nearness_of_walls(self) -> list[float]:
+        """How near a wall seems to each light bumper and to the wall sensor: 0 for none, up to 1."""
+        nearness = [0.0] * len(_LIGHT_BEARINGS_RAD)
+        if self._gap_m < self.radius_m + _LIGHT_RANGES_M[-1]:
+            self._gap_m = self._surroundings.to_wall(self.x_m, self.y_m)[0]
+            ranges_m = [range_m for range_m in _LIGHT_RANGES_M if self.radius_m + range_m > self._gap_m]
+            for sensor, bearing_rad in enumerate(_LIGHT_BEARINGS_RAD):
+                for range_m in ranges_m:
+                    if self._kind_at(bearing_rad, self.radius_m + range_m) == WALL:
+                        nearness[sensor] = (self._random.random() > _MISSED) * _LIGHT_RANGES_M[0] / range_m
+                        break
+        if (sensor := int(self._random.random() / _IMAGINED)) < len(nearness):
+            nearness[sensor] = _LIGHT_RANGES_M[0] / _LIGHT_RANGES_M[-1]
+        return nearness
+
+    def _from_start(self, x_m: float, y_m: float) -> tuple[float, float]:
+        """How far a place is ahead of the start, and to its left."""
+        start_x_m, start_y_m, heading_rad = self.start
+        dx_m, dy_m, cosine, sine = x_m - start_x_m, y_m - start_y_m, math.cos(heading_rad), math.sin(heading_rad)
+        return dx_m * cosine + dy_m * sine, dy_m * cosine - dx_m * sine
+
+    @property
+    def in_beam(self) -> bool:
+        """Whether the receiver on its nose is in the virtual wall."""
+        if not self._beam_m:
+            return False
+        ahead_m, aside_m = self._from_start(*self._place_at(0.0, 0.85 * self.radius_m))
+        return 0 < ahead_m - self._beam_m < _BEAM_WIDTH_M and abs(aside_m) < _BEAM_LENGTH_M / 2
+
+    @property
+    def chargers(self) -> int:
+        """As packet 34 has them. Any dock is where it started."""
+        if not self.has_dock or math.hypot(*self._from_start(self.x_m, self.y_m)) > _DOCK_CONTACT_M:
+            return 0
+        return ON_DOCK * (abs(math.remainder(self.heading_rad - self.start.heading_rad, math.tau)) < _DOCK_CONTACT_RAD)

@@ -1,0 +1,49 @@
+"""Keeps a recording up to date with a log that is still being written."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from firmware_bridge.logs.reading import RunLog, read_log
+from firmware_bridge.validation.decisions import Replay
+from firmware_bridge.validation.evidence import Evidence, log_ending
+from robot.legs import Leg
+from robot.motion import Motion, Outcome, Reading
+from sim.drawing.recording import Recording
+
+
+class LogTail:
+    def __init__(self, path: str) -> None:
+        self.path = Path(path)
+        self._size = 0
+        self._replay: Replay | None = None
+
+    def look(self, reading: Reading | None) -> tuple[Recording, str] | None:
+        """The run so far and how it ended, if it has. None until its first leg.
+
+        A leg is logged only at its end, so the one under way is made up from the latest reading.
+        Raises InputError or OSError until the log has begun.
+        """
+        if (size := self.path.stat().st_size) != self._size or not self._replay:
+            self._log, self._size = read_log(self.path), size
+        log = self._log
+        self._replay = self._replay or Replay(log.header)
+        if not log.legs:
+            return None
+        senses = [*self._replay.catch_up(log.legs), self._replay.journey.controller.senses()]
+        if reading and log.end is None and log.truth is None:
+            log = replace(log, legs=log.legs + self._under_way(log, self._replay, reading))
+        return Evidence.of(log).recording(senses), log_ending(log) if log.end else ""
+
+    def _under_way(self, log: RunLog, replay: Replay, reading: Reading) -> list[Leg]:
+        motion, controller = replay.journey.next, replay.journey.controller
+        before = Reading(**json.loads(log.raw_readings[-1])) if log.raw_readings else Reading()
+        took_ms, distance_mm = reading.time_ms - before.time_ms, reading.distance_mm - before.distance_mm
+        if took_ms <= 0 or not isinstance(motion, Motion):
+            return []
+        distance_mm = sorted((0, distance_mm, motion.distance_mm))[1]
+        arc_cdeg = round(distance_mm * motion.curve_cdeg_per_m / 1000)
+        outcome = Outcome(reading.heading_cdeg - before.heading_cdeg - arc_cdeg, distance_mm, arc_cdeg, took_ms)
+        return [
+            Leg(controller.steps, controller.leaf, log.duration_s + took_ms / 1000, controller.pose, motion, outcome)
+        ]

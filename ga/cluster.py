@@ -1,0 +1,97 @@
+"""Scores a population on a Dask cluster."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from robot.errors import InputError, note
+from robot.evolution import Scorer, Scores
+
+CONNECT_S = 10
+PATIENCE_S = 5
+WAIT_FOR_WORKERS_S = 120
+
+
+def _keep(scorer: Scorer[Any]) -> Scorer[Any]:
+    return scorer
+
+
+def _score(candidates: Sequence[Any], generation: int, scorer: Scorer[Any]) -> Scores:
+    return scorer(candidates, generation)
+
+
+class ClusterScorer:
+    """Gives the same scores as the scorer that it wraps. Dask scores a dead worker's batch again on another."""
+
+    def __init__(self, client: Any, address: str, scorer: Scorer[Any]) -> None:
+        self._client, self._address = client, address
+        # The maps go to the scheduler once, and from there to each worker once.
+        self._scorer = client.submit(partial(_keep, scorer), pure=False)
+
+    def __call__(self, candidates: Sequence[Any], generation: int) -> Scores:
+        from distributed import KilledWorker
+
+        scores = np.empty(len(candidates))
+        try:
+            seats = self._seats()[: len(candidates)]
+            batches = len(seats)
+            # Neighbours in a population cost about the same, so dealing them out in turn evens out the work.
+            jobs = (partial(_score, candidates[first::batches], generation) for first in range(batches))
+            # Left to itself, Dask queues every batch on the worker that already holds the maps.
+            futures = [
+                self._client.submit(job, self._scorer, pure=False, workers=[seat], allow_other_workers=True)
+                for job, seat in zip(jobs, seats, strict=True)
+            ]
+            for first, future in enumerate(futures):
+                scores[first::batches] = self._result(future)
+        except (OSError, CancelledError, KilledWorker, ImportError, RuntimeError) as error:
+            raise InputError(
+                f"{self._address}: the cluster failed ({str(error).strip().splitlines()[0][:200]}). Check that it is "
+                "up, with this version of evosweep on every machine, then go on with --resume."
+            ) from error
+        return scores
+
+    def _seats(self) -> list[str]:
+        """Each worker's address, once for each of its threads."""
+        while not (threads := self._client.nthreads()):
+            note("Waiting for a worker. Start one with: dask worker %s", self._address)
+            self._client.wait_for_workers(1, WAIT_FOR_WORKERS_S)
+        return [worker for worker, count in threads.items() for _ in range(count)]
+
+    def _result(self, future: Any) -> Any:
+        while True:
+            try:
+                return future.result(PATIENCE_S)
+            except TimeoutError:
+                self._seats()  # every worker may have gone
+
+
+async def _shake_hands(address: str) -> None:
+    from distributed.comm import connect
+
+    await (await connect(address, CONNECT_S)).close()
+
+
+@contextmanager
+def cluster_scorer(address: str, scorer: Scorer[Any]) -> Iterator[Scorer[Any]]:
+    """A worker calls the scorer on each of its own threads, so it should start none."""
+    try:
+        from distributed import Client
+    except ModuleNotFoundError as error:
+        raise InputError("--scheduler needs Dask. In evosweep's folder, run: pip install '.[cluster]'") from error
+    try:
+        # A client waits for ever on a port where something else listens, so shake hands first.
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already runs an event loop
+            thread.submit(asyncio.run, asyncio.wait_for(_shake_hands(address), CONNECT_S)).result()
+        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{address}: no Dask scheduler answers. Start `dask scheduler`, and check its address."
+        ) from error
+    with client:
+        yield ClusterScorer(client, address, scorer)

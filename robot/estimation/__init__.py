@@ -1,0 +1,1 @@
+"""Where the robot is, from the outcomes of its motions alone."""

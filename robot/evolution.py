@@ -1,0 +1,49 @@
+"""What passes between a search, the world that scores it, and whoever watches."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot.policy import Policy
+
+Candidate = TypeVar("Candidate", bound=Hashable)  # a Tree, or a tape as bytes
+Scores: TypeAlias = NDArray[np.float64]
+# Scores candidates, higher being better, on the episodes that follow from a generation's number.
+# A candidate's score does not depend on the others, so any of them may be scored anywhere.
+Scorer: TypeAlias = Callable[[Sequence[Candidate], int], Scores]
+
+
+class Generation(NamedTuple):
+    """A row of the history. The scores are those of that generation's own training episodes."""
+
+    generation: int  # from 1
+    best_score: float
+    mean_score: float
+    best_nodes: int
+    mean_nodes: float
+
+
+Listener: TypeAlias = Callable[[Generation], object]
+
+
+class Population(NamedTuple):
+    """One generation's candidates."""
+
+    candidates: Sequence[Any]
+    scores: Scores
+    parents: Sequence[Sequence[Any]]  # of each; none if it is new or unchanged
+
+
+@dataclass(frozen=True)
+class TrainResult:
+    policy: Policy
+    score: float  # from 0 to 1, on episodes that had no part in training or in choosing the champion
+    nodes: int
+    generations: int
+    train_s: float  # all generations, without imports, compiling or the final scoring
+    interrupted: bool
+    details: dict[str, Any]
+    history: list[Generation]

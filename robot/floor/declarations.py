@@ -1,0 +1,86 @@
+"""The decorators that declare a sense or a leaf. Dispatch, genes, schemas and the docs' tables follow from them.
+
+Either takes a function, or a dataclass whose fields are its state for one run and whose methods are these:
+
+    sense    read(robot), and optionally update(robot), which follows every motion
+    leaf     begin(robot, numbers), and optionally go_on(robot, numbers), which gives None once it is done
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, NamedTuple, TypeVar
+
+from robot.floor.state import Move
+from robot.language import Sense
+
+Declared = TypeVar("Declared", bound=Callable[..., Any])
+
+
+class Number(NamedTuple):
+    """One of a leaf's numbers. A file may leave it out, and then it has its usual value."""
+
+    least: float
+    usual: float
+    greatest: float
+    meaning: str = ""
+    explore: bool = False  # a new leaf draws it from all of its range above 0, and not from near the usual value
+
+
+class Numbers(SimpleNamespace):
+    """A leaf's numbers in one tree, by name."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FloorSense(Sense):
+    state: type | None
+    read: Callable[..., float]
+    update: Callable[..., None] | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeafKind:
+    name: str
+    numbers: Mapping[str, Number]
+    wording: str = ""  # in place of its name
+    order: int = 100  # among the leaves, and then by name. A seeded training depends on it
+    drawn: bool = True  # by a training that is not told which leaves to use
+    state: type | None
+    begin: Callable[..., Move]
+    go_on: Callable[..., Move | None] | None
+
+
+SENSES: dict[str, FloorSense] = {}
+LEAVES: dict[str, LeafKind] = {}
+
+
+def _parts(source: Any, first: str, second: str) -> dict[str, Any]:
+    """The name, state and two functions of a declaration. A class NewFloor is named new_floor."""
+    name = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in source.__name__).lstrip("_")
+    if isinstance(source, type):
+        return {"name": name, "state": source, first: getattr(source, first), second: getattr(source, second, None)}
+    return {"name": name, "state": None, first: source, second: None}
+
+
+def sense(least: float, greatest: float, **details: Any) -> Callable[[Declared], Declared]:
+    """Readings are cut to this range. The docstring is its meaning, and `details` are other fields of a Sense."""
+
+    def declare(source: Declared) -> Declared:
+        meaning, parts = " ".join((inspect.getdoc(source) or "").split()), _parts(source, "read", "update")
+        declared = FloorSense(least=float(least), greatest=float(greatest), meaning=meaning, **parts, **details)
+        SENSES[declared.name] = declared
+        return source
+
+    return declare
+
+
+def leaf(numbers: Mapping[str, Number], **details: Any) -> Callable[[Declared], Declared]:
+    """`details` are other fields of a LeafKind."""
+
+    def declare(source: Declared) -> Declared:
+        declared = LeafKind(numbers=numbers, **_parts(source, "begin", "go_on"), **details)
+        LEAVES[declared.name] = declared
+        return source
+
+    return declare

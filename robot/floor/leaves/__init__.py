@@ -1,0 +1,1 @@
+"""The built-in leaves. Each module here declares one, and is found without being listed."""

@@ -1,0 +1,76 @@
+"""What every sense and leaf can read, and what a leaf answers with."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from robot.estimation.compass import Compass, advance
+from robot.estimation.contact_model import likeliest_bearing_rad, side_of
+from robot.maps.visits import VisitMap, mark_swept, mark_wall
+from robot.motion import RADIANS_PER_CDEG, Outcome
+
+LONGEST_MOTION_M = 10.0
+
+# A motion's purpose says what can be learnt from it:
+ROAMING = 0  # a bump is a wall
+AIMING = 1  # a bump means only that its goal is blocked
+HOPPING = 2  # it follows a wall, which lies on its right all the way
+LEAVING = 3  # it has left that wall for a while, so a bump is another one
+RETURNING = 4  # it is heading back to that wall
+
+
+class Move(NamedTuple):
+    """A turn on the spot, and then an arc."""
+
+    turn_rad: float
+    distance_m: float
+    curve_rad_per_m: float
+    purpose: int
+
+
+@dataclass(slots=True)
+class RobotState:
+    """The simulator copies it into a numpy record, which compiled code reads by the same names."""
+
+    random_state: int
+    radius_m: float
+    swath_m: float
+    estimate: Compass
+    visits: VisitMap = field(default_factory=VisitMap)
+    time_s: float = 0.0
+    # The latest motion.
+    purpose: int = ROAMING
+    turn_rad: float = 0.0
+    arc_rad: float = 0.0
+    distance_m: float = 0.0
+    duration_s: float = 0.0
+    bumped: int = 0
+    wall: int = 0
+    light_bumpers: int = 0
+    # The latest bump, and the way to it from the one before.
+    bump_side: int = 0
+    run_m: float = 0.0
+    hop_rad: float = 0.0  # how far it curved to the right
+    # Where it last set off along a wall.
+    wall_x_m: float = 0.0
+    wall_y_m: float = 0.0
+
+
+def note_outcome(robot: RobotState, outcome: Outcome) -> None:
+    if robot.bumped:
+        robot.run_m, robot.hop_rad = 0.0, 0.0
+    robot.turn_rad, robot.arc_rad = outcome.turn_cdeg * RADIANS_PER_CDEG, outcome.arc_cdeg * RADIANS_PER_CDEG
+    robot.distance_m, robot.duration_s = abs(outcome.distance_mm) / 1000, outcome.duration_ms / 1000
+    robot.bumped, robot.wall, robot.light_bumpers = 1 if outcome.end else 0, outcome.wall, outcome.light_bumpers
+    robot.time_s += robot.duration_s
+    robot.run_m += robot.distance_m
+    robot.hop_rad -= robot.arc_rad
+    way = advance(robot.estimate, outcome, robot.purpose != AIMING and robot.purpose != LEAVING)
+    mark_swept(robot.visits, way, robot.estimate.travelled_m, robot.purpose == HOPPING)
+    if robot.bumped:
+        robot.bump_side = side_of(outcome.end)
+        if robot.purpose != AIMING:
+            mark_wall(robot.visits, robot.estimate, likeliest_bearing_rad(outcome.end))
+
+
+def is_following(robot: RobotState) -> bool:
+    return robot.purpose != ROAMING and robot.purpose != AIMING

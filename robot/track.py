@@ -1,0 +1,61 @@
+"""A run's legs as columns."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot.legs import Leg
+from robot.motion import RADIANS_PER_CDEG, Outcome
+
+MAX_HOPS = 10_000  # on one leg
+
+Table = NDArray[np.float64]
+Integers = NDArray[np.int64]
+
+
+class Track(NamedTuple):
+    # The pose that the controller believed at the start of each leg.
+    x_m: Table
+    y_m: Table
+    heading_rad: Table
+    # Its outcome.
+    turn_cdeg: Integers
+    distance_mm: Integers
+    arc_cdeg: Integers
+    duration_ms: Integers
+    end: Integers
+
+    @classmethod
+    def of(cls, legs: Sequence[Leg]) -> Self:
+        outcome_of = attrgetter(*(name for name in cls._fields if name in Outcome._fields))
+        return cls.of_rows(np.array([leg.pose + outcome_of(leg.outcome) for leg in legs], ROW))
+
+    @classmethod
+    def of_rows(cls, rows: NDArray[Any]) -> Self:
+        return cls(*(rows[name] for name in cls._fields))
+
+    def points(self, gap_m: float) -> tuple[Integers, Table, Table, Table]:
+        """Points at most `gap_m` apart, with both ends of each leg: the leg, the share of it driven, x and y."""
+        distances_m = self.distance_mm / 1000
+        hops = np.minimum(np.abs(distances_m) // gap_m, MAX_HOPS).astype(np.int64) + 1
+        legs = np.arange(len(hops)).repeat(hops + 1)
+        shares = (np.arange(len(legs)) - ((hops + 1).cumsum() - hops - 1)[legs]) / hops[legs]
+        half_arcs_rad = shares * (self.arc_cdeg * (RADIANS_PER_CDEG / 2))[legs] + 1e-12  # never 0, for the ratio
+        chords_m = shares * distances_m[legs] * np.sin(half_arcs_rad) / half_arcs_rad
+        bearings_rad = (self.heading_rad + self.turn_cdeg * RADIANS_PER_CDEG)[legs] + half_arcs_rad
+        dx_m, dy_m = chords_m * np.cos(bearings_rad), chords_m * np.sin(bearings_rad)
+        return legs, shares, self.x_m[legs] + dx_m, self.y_m[legs] + dy_m
+
+    def path(self, turn_deg_s: float, gap_m: float) -> Table:
+        """Rows of time_s, x_m and y_m, at most `gap_m` apart."""
+        legs, shares, x_m, y_m = self.points(gap_m)
+        took_s = self.duration_ms / 1000
+        driving_s = np.maximum(0, took_s - np.abs(self.turn_cdeg) / 100 / turn_deg_s)
+        times_s = took_s.cumsum()[legs] - (1 - shares) * driving_s[legs]
+        return np.vstack([np.zeros(3), np.column_stack([np.maximum.accumulate(times_s), x_m, y_m])])
+
+
+ROW = np.dtype([(name, float if kind == Table else np.int64) for name, kind in Track.__annotations__.items()])

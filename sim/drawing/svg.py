@@ -1,0 +1,150 @@
+"""The pictures of a run's report, as inline SVG."""
+
+import base64
+import io
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from robot.track import Table
+from sim.drawing import palette
+from sim.drawing.axes import Curves, round_step, ticks, time_unit
+from sim.drawing.backdrop import CLIFF, OUT_OF_REACH
+from sim.drawing.markup import Markup, css, join, legend, tag
+from sim.drawing.palette import Colour, paler
+from sim.drawing.recording import Recording
+from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Outline, page_layout
+
+SWEPT = paler(palette.GREEN, 0.14)
+MISSED = (250, 170, 90)
+MAP_SIDE = 800
+MOST_PATH_POINTS = 15_000
+CHART = 60, 10, 800, 300  # the left, top, width and height of its plot
+EM = 15
+CHARACTER_EM = 0.58  # the reader's font is unknown, so this is generous
+WIDEST_TREE_EM = 76
+
+
+def _svg(label: str, width: float, height: float, parts: Iterable[Markup]) -> Markup:
+    box, style = f"0 0 {width:.0f} {height:.0f}", f"max-width:{width:.0f}px"
+    return tag("svg", *parts, viewBox=box, style=style, role="img", aria_label=label)
+
+
+def _points(points: ArrayLike) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in np.asarray(points).tolist())
+
+
+def _line(points: ArrayLike, colour: Colour, width: float, **more: object) -> Markup:
+    return tag("polyline", points=_points(points), fill="none", stroke=css(colour), stroke_width=width, **more)
+
+
+def _dots(points: Table, colour: Colour, width: float) -> Markup:
+    """Each is a line of no length with round ends, which takes the fewest bytes."""
+    moves = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in np.unique(points.round(), axis=0).tolist())
+    return tag("path", d=moves, stroke=css(colour), stroke_width=width, stroke_linecap="round")
+
+
+def coverage_map(recording: Recording, dirt_hits_m: Table) -> Markup:
+    backdrop, swept = recording.backdrop, np.isfinite(recording.swept_s)
+    missed = ~swept & (backdrop.dirt > 0)
+    colours, png = backdrop.colours(), io.BytesIO()
+    colours[swept], colours[missed] = SWEPT, MISSED
+    Image.fromarray(colours[::-1]).save(png, "PNG")
+    scale = min(MAP_SIDE / backdrop.size_m[0], 0.8 * MAP_SIDE / backdrop.size_m[1])
+    width, height = backdrop.size_m[0] * scale, backdrop.size_m[1] * scale
+
+    def at(points_m: ArrayLike) -> Table:
+        return np.asarray(np.subtract(points_m, backdrop.origin_m) * (scale, -scale) + (0, height))
+
+    path = at(recording.path[:: 1 + len(recording.path) // MOST_PATH_POINTS, 1:])
+    path_name, path_colour = ("odometry", palette.BLUE) if recording.truth is None else ("true path", palette.RED)
+    bar_m, source = round_step(60 / scale), f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
+    parts = [
+        tag("image", href=source, width=width, height=height),
+        _line(path, path_colour, 1, opacity="0.4"),
+        _dots(at(recording.bumps[:, 1:]), palette.INK, 3.5),
+        _dots(at(dirt_hits_m), palette.VIOLET, 9),
+        _dots(path[:1], palette.CARD, 16),
+        _dots(path[:1], palette.GREEN, 12),
+        _line([(0, height + 14), (bar_m * scale, height + 14)], palette.INK, 3),
+        tag("text", f"{bar_m:g} m", x=bar_m * scale + 8, y=height + 18),
+    ]
+    if recording.goal:
+        x, y = at(recording.goal[:2]).tolist()
+        ring = {"fill": "none", "stroke": css(palette.INK), "stroke_width": 2}
+        parts.append(tag("circle", tag("title", "the target"), cx=x, cy=y, r=recording.goal[2] * scale, **ring))
+    entries = [
+        ("swept", SWEPT, True),
+        ("missed", MISSED, backdrop.known or missed.any()),
+        ("not swept, or no floor", palette.UNKNOWN, not backdrop.known),
+        ("out of reach", palette.OUT_OF_REACH, (backdrop.kinds == OUT_OF_REACH).any()),
+        ("cliff", palette.CLIFF, (backdrop.kinds == CLIFF).any()),
+        (path_name, path_colour, True),
+        ("start", palette.GREEN, True),
+        ("bump", palette.INK, len(recording.bumps)),
+        ("dirt hit", palette.VIOLET, len(dirt_hits_m)),
+    ]
+    key = legend((label, colour) for label, colour, shown in entries if shown)
+    return join([key, _svg("Coverage map", max(width, 160), height + 26, parts)])
+
+
+def coverage_chart(curves: Curves) -> Markup:
+    left, top, width, height = CHART
+    series, band, duration_s = [*curves.own, *curves.simulated], curves.band, curves.span_s
+    unit, unit_s = time_unit(duration_s)
+    levels = ticks(0, min(max(np.max(line.ys) for line in series), 1 if band else np.inf), 5, 0.01)
+
+    def at(times_s: ArrayLike, values: ArrayLike) -> Table:
+        shares = np.column_stack([times_s, values]) / (duration_s or 1, levels[-1])
+        return np.asarray(shares * (width, -height) + (left, top + height))
+
+    parts: list[Markup] = []
+    entries = [(line.label, line.colour) for line in series]
+    for level in levels:
+        ends = at([0, duration_s], [level, level])
+        label = f"{level:.0%}" if band else f"{level:g}"
+        parts += _line(ends, palette.RULE, 1), tag("text", label, x=left - 8, y=ends[0, 1] + 4, text_anchor="end")
+    for mark in ticks(0, duration_s / unit_s, 10):
+        if mark * unit_s <= duration_s:
+            x = at([mark * unit_s], [0])[0, 0]
+            parts.append(tag("text", f"{mark:g}", x=x, y=top + height + 18, text_anchor="middle"))
+    if band:
+        rim = np.vstack([at(band.times_s, band.low), at(band.times_s, band.high)[::-1]])
+        parts.append(tag("polygon", points=_points(rim), fill=css(palette.GREEN), opacity="0.18"))
+        entries.insert(len(curves.own) + 1, (band.label, paler(palette.GREEN, 0.18)))
+    parts += (_line(at(line.xs, line.ys), line.colour, 3) for line in reversed(curves.own))
+    parts += (_line(at(line.xs, line.ys), line.colour, 2, stroke_dasharray="6 5") for line in curves.simulated)
+    parts += (
+        tag("text", f"The robot's time in {unit}", x=left + width / 2, y=top + height + 38, text_anchor="middle"),
+        tag("text", curves.what, transform=f"translate(12 {top + height / 2}) rotate(-90)", text_anchor="middle"),
+    )
+    return join([legend(entries), _svg("Coverage over time", left + width + 16, top + height + 46, parts)])
+
+
+def tree_figure(outline: Outline, visits: Sequence[int]) -> Markup:
+    """An edge is as thick as its share of the decisions, and what never ran is pale."""
+
+    layout = page_layout(outline, lambda text: CHARACTER_EM * len(text), WIDEST_TREE_EM, details=0)
+    edges: list[Markup] = []
+    boxes = []
+    for number, node in enumerate(layout.nodes):
+        share, is_test = visits[number] / (visits[0] or 1), bool(outline.noes[number])
+        colour = palette.FAINT if not share else palette.MUTED if is_test else palette.GREEN
+        left, top, width, height = (length * EM + 2.0 for length in node[:4])
+        if number:
+            x, y = np.multiply(node.answer, EM).tolist()
+            edges += (
+                _line(np.multiply(node.edge, EM) + 3, palette.BLUE if share else palette.RULE, 1 + 5 * share),
+                tag("text", outline.answer(number), x=x + 4, y=y + 6, class_="answer"),
+            )
+        lines = (
+            tag("text", line, x=left + width / 2, y=top + (PADDING_EM / 2 + (row + 0.8) * LINE_EM) * EM)
+            for row, line in enumerate(node.lines)
+        )
+        paint = {"fill": css(paler(colour, 0.14)), "stroke": css(colour), "rx": 3 if is_test else 11}
+        tip = tag("title", f"{outline.texts[number]} ({visits[number]:,} times)")
+        box = tag("rect", x=left, y=top, width=width, height=height, **paint)
+        boxes.append(tag("g", tip, box, *lines, class_="node" if share else "node idle"))
+    return _svg("The tree", layout.width * EM + 6, layout.height * EM + 6, edges + boxes)

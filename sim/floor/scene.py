@@ -1,0 +1,44 @@
+"""A run on a floor plan. Until it is driven or measured, it needs no scipy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from robot.maps.plan import FloorPlan, Mask, Point
+from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
+from robot.profile import RobotProfile
+from sim.body import Body
+from sim.drawing.backdrop import Backdrop
+from sim.scene import Scene
+
+
+@dataclass(frozen=True, eq=False)
+class FloorScene(Scene):
+    plan: FloorPlan
+
+    world, can_drift, has_dirt = "floor", True, False
+    faults: ClassVar = {
+        "slip": "share of its grip that one wheel has lost",
+        "dead-left-bumper": "the left bumper never reports",
+        "dead-right-bumper": "the right bumper never reports",
+    }
+
+    def body(self, profile: RobotProfile, faults: Mapping[str, float] = {}) -> Body:
+        from sim.floor.body import FloorBody
+
+        dead = LEFT_BUMPER * bool(faults.get("dead-left-bumper")) | RIGHT_BUMPER * bool(faults.get("dead-right-bumper"))
+        return FloorBody(self.plan, profile, self.drift, self.seed, self.start, faults.get("slip", 0.0), dead)
+
+    def floor_m2(self, profile: RobotProfile) -> float:
+        from sim.maps.reach import Reach
+
+        return Reach(self.plan, profile.radius_m, profile.swath_m).floor_m2
+
+    def backdrop(self, profile: RobotProfile) -> Backdrop:
+        return Backdrop.of_plan(self.plan, profile)
+
+    def layout(self) -> tuple[Mask, Point]:
+        return self.plan.free, self.plan.origin_m
+
+    def to_data(self) -> dict[str, Any]:
+        return {"plan": self.plan.to_data()} | super().to_data()

@@ -1,0 +1,65 @@
+"""The floor world's episodes: which home, start and drift follow from a seed, a generation and a number."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from robot.draws import CHOOSING, draw_bits, episode_key
+from robot.floor.language import FloorLanguage
+from robot.profile import RobotProfile
+from robot.track import Table
+from robot.tree import Tree
+from sim.floor.body import place_disc
+from sim.floor.episodes import TOTALS, Records, new_workspace, pack_trees, run_batch
+from sim.floor.terrain import Terrain, make_terrain
+from sim.maps.homes import generate_home
+from sim.threads import run_jobs
+
+# A home takes as long to make as some fifty episodes take to run, so training takes turns among this many.
+TRAINING_HOMES = 150
+_TREES_PER_JOB = 16
+
+
+def _generated_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
+    return make_terrain(generate_home(home_seed), profile)
+
+
+_training_terrain = lru_cache(TRAINING_HOMES)(_generated_terrain)
+
+
+class FloorSimulator(NamedTuple):
+    language: FloorLanguage
+    maps: tuple[Terrain, ...]  # with none, homes are generated
+    profile: RobotProfile
+    seed: int
+    drifts: tuple[float, ...]  # that the episodes take turns at
+
+    def terrain(self, generation: int, episode: int, episodes: int) -> Terrain:
+        """Scoring and evaluating have generated homes of their own, which training never meets."""
+        turn = max(generation, 0) * episodes + episode
+        if self.maps:
+            return self.maps[turn % len(self.maps)]
+        if generation < CHOOSING:
+            return _generated_terrain(draw_bits(episode_key(self.seed, generation, turn), 2), self.profile)
+        return _training_terrain(draw_bits(episode_key(self.seed, 0, turn % TRAINING_HOMES), 2), self.profile)
+
+    def totals(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Records:
+        """A row for each tree, and a column for each episode."""
+        parts = [slice(first, first + _TREES_PER_JOB) for first in range(0, len(trees), _TREES_PER_JOB)]
+        batches = [pack_trees(self.language, trees[part]) for part in parts]
+        table = np.empty((len(trees), episodes), TOTALS)
+
+        def run(job: int) -> None:
+            part, episode = divmod(job, episodes)
+            terrain, seed = self.terrain(generation, episode, episodes), episode_key(self.seed, generation, episode)
+            disc = place_disc(terrain, self.profile, self.drifts[(generation + episode) % len(self.drifts)], seed)
+            space = new_workspace(terrain, disc, terrain.duration_s, record=False)
+            table[parts[part], episode] = run_batch(self.language, batches[part], self.profile, disc, seed, space)
+
+        run_jobs(run, len(parts) * episodes, threads)
+        return table
+
+    def coverage(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Table:
+        return np.ascontiguousarray(self.totals(trees, generation, episodes, threads)["coverage"])

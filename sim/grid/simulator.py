@@ -1,0 +1,136 @@
+"""Scores many trees in many rooms, compiled and threaded."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from robot.draws import episode_key
+from robot.grid.language import GRID
+from robot.grid.memory import GridMemory, new_memory
+from robot.track import Table
+from robot.tree import FlatTree, Tree, end_to_end, nth_tree, prune
+from sim.compiling import kernel
+from sim.grid.episode import Rules, flatten_grid_tree, play
+from sim.grid.layouts import RoomSource, draw_room
+from sim.grid.lockstep import LANE_WORDS, LANES, MAX_LEAVES, TABLE_WORDS, fill_tables, play_rooms
+from sim.grid.room import WALL
+from sim.threads import run_jobs, usable_cores
+
+BATCH_BYTES = 4_000_000  # rooms are made this much at a time, so that any number of them fits in memory
+STEPS_PER_JOB = 1_000_000  # about 2 ms: long beside the cost of handing it out, and short beside a generation
+CELLS_PER_JOB = 200_000
+LEAST_STEPS_TO_SHARE = 300_000
+
+
+class Rooms(NamedTuple):
+    cells: NDArray[np.uint8]  # [room, y, x]
+    starts: NDArray[np.int64]  # as indexes into a flattened room
+    dirt: NDArray[np.int64]
+
+
+@kernel
+def _draw_rooms(bare: Any, drawing: Any, seed: int, generation: int, first: int, rooms: Rooms) -> None:
+    for number in range(len(rooms.starts)):
+        cells = rooms.cells[number]
+        flat, bare_flat = cells.reshape(cells.size), bare[(first + number) % len(bare)].reshape(cells.size)
+        for cell in range(cells.size):
+            flat[cell] = bare_flat[cell]
+        rooms.starts[number] = draw_room(cells, episode_key(seed, generation, first + number), *drawing)
+        dirt = 0
+        for cell in range(cells.size):
+            dirt += 0 if flat[cell] == WALL else flat[cell]
+        rooms.dirt[number] = dirt
+
+
+@kernel
+def _play_lockstep(nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, steps: int, collected: Any) -> None:
+    count, height, width = rooms.cells.shape
+    tables, lanes = np.empty(TABLE_WORDS, np.uint64), np.empty(LANE_WORDS, np.uint64)
+    cells = np.empty(min(LANES, count) * height * width, np.uint8)
+    flat_rooms = rooms.cells.reshape(count, height * width)
+    for number in chosen:
+        looks = fill_tables(nth_tree(nodes, bounds, number), width, tables)
+        play_rooms(tables, flat_rooms, rooms.starts, looks, steps, cells, lanes, collected[number])
+
+
+@kernel
+def _play_singly(
+    nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, rules: Rules, memory: GridMemory, collected: Any
+) -> None:
+    count, height, width = rooms.cells.shape
+    no_trail = np.empty(0, np.int64)
+    cells, flat_rooms = np.empty(height * width, np.uint8), rooms.cells.reshape(count, height * width)
+    for number in chosen:
+        tree = nth_tree(nodes, bounds, number)
+        for room in range(count):
+            for cell in range(len(cells)):
+                cells[cell] = flat_rooms[room, cell]
+            collected[number, room] = play(tree, cells, width, rooms.starts[room], rules, memory, no_trail)
+
+
+@lru_cache(maxsize=8192)
+def _live_tree(tree: Tree) -> Tree:
+    return prune(tree, GRID.ranges)
+
+
+_flat_tree = lru_cache(maxsize=8192)(flatten_grid_tree)
+
+
+def draw_rooms(
+    source: RoomSource, seed: int, generation: int, first: int, count: int, threads: int | None = 1
+) -> Rooms:
+    cells = np.empty((count, *source.bare_cells.shape[1:]), np.uint8)
+    rooms = Rooms(cells, np.empty(count, np.int64), np.empty(count, np.int64))
+    jobs = min(count, max(1, cells.size // CELLS_PER_JOB))
+
+    def job(number: int) -> None:
+        start, stop = count * number // jobs, count * (number + 1) // jobs
+        part = Rooms(cells[start:stop], rooms.starts[start:stop], rooms.dirt[start:stop])
+        _draw_rooms(source.bare_cells, source.drawing, seed, generation, first + start, part)
+
+    run_jobs(job, jobs, threads)
+    return rooms
+
+
+def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None) -> Table:
+    """The share that each tree collects in each room. Trees that differ only in dead branches are played once."""
+    numbers: dict[Tree, int] = {}
+    rows = [numbers.setdefault(_live_tree(tree), len(numbers)) for tree in trees]
+    flats = [_flat_tree(tree) for tree in numbers]
+    nodes, bounds = end_to_end(flats)
+    singly = np.diff(bounds) >= (0 if rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
+    collected = np.empty((len(flats), len(rooms.starts)), np.int64)
+    work = collected.size * rules.steps
+    threads = (threads or usable_cores()) if work > LEAST_STEPS_TO_SHARE else 1
+    jobs = min(len(flats), threads * (1 + work // STEPS_PER_JOB // threads))
+
+    def job(first: int) -> None:
+        chosen = np.arange(first, len(flats), jobs)
+        slow = singly[chosen]
+        if not slow.all():
+            _play_lockstep(nodes, bounds, chosen[~slow], rooms, rules.steps, collected)
+        if slow.any():
+            memory = new_memory(max(rooms.cells.shape[1:]))
+            _play_singly(nodes, bounds, chosen[slow], rooms, rules, memory, collected)
+
+    run_jobs(job, jobs, threads)
+    spotless = rooms.dirt == 0
+    return np.asarray((collected + spotless) / (rooms.dirt + spotless))[rows]
+
+
+class GridSimulator(NamedTuple):
+    source: RoomSource
+    rules: Rules
+    seed: int
+
+    def coverage(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Table:
+        """The share of the dirt that each tree collects in each of a generation's first rooms."""
+        size = max(1, BATCH_BYTES // self.source.bare_cells[0].size)
+        batches = (
+            draw_rooms(self.source, self.seed, generation, first, min(size, episodes - first), threads)
+            for first in range(0, episodes, size)
+        )
+        return np.hstack([clean(trees, rooms, self.rules, threads) for rooms in batches])

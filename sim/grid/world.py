@@ -1,0 +1,107 @@
+"""The grid world. Only training and evaluation need the compiler."""
+
+from robot.draws import EVALUATING, SCORING
+from robot.grid.room import RoomKind
+from robot.legs import Limits
+from robot.policy import Policy
+from robot.profile import RobotProfile
+from robot.tree import Tree
+from sim.body import drive
+from sim.grid.body import GridBody
+from sim.grid.episode import Rules
+from sim.grid.layouts import RoomSource
+from sim.grid.scene import GridScene
+from sim.settings import EpisodeSettings, TaskSettings, Unused, WorldSettings, when
+from sim.task import Fitness, Result, Simulator, TreeScorer, TreeTask
+from sim.world import NEEDS_TARGET, USUAL_EPISODES, Evaluation, World, write_episode
+
+TIME_FOR_TURNS = 1.5  # times the steps
+
+
+def _rooms(settings: WorldSettings, usual: RoomKind, cell_m: float, robot: RobotProfile) -> RoomSource:
+    if not settings.maps:
+        return RoomSource(settings.room(usual), cell_m)
+    from sim.grid.coarsen import coarsen
+    from sim.maps.reading import load_map
+
+    maps = tuple(coarsen(load_map(file, robot), cell_m, robot.radius_m) for file in settings.maps)
+    # A map brings its own furniture and walls.
+    return RoomSource(settings.room(RoomKind(dirt=usual.dirt)), cell_m, maps)
+
+
+def _simulator(source: RoomSource, rules: Rules, seed: int) -> Simulator:
+    from sim.grid.simulator import GridSimulator
+
+    return GridSimulator(source, rules, seed)
+
+
+def _enough_rooms(usual: int, source: RoomSource) -> int:
+    """Fewer of larger rooms, whose scores vary less."""
+    return max(usual // 25, len(source.maps), min(usual, usual * 1600 // source.floor_cells))
+
+
+class GridTask(TreeTask):
+    def __init__(self, settings: TaskSettings, fitness: Fitness | None) -> None:
+        super().__init__(settings)
+        source = self._source = _rooms(settings, RoomKind(), settings.cell_m, self.robot)
+        rules = self._rules = Rules(settings.steps or source.floor_cells, settings.blind)
+        rooms, self.generations, self.judging_episodes = 100, 100, _enough_rooms(250, source)
+        if settings.algorithm == "default":
+            # An empty room has a perfect tree, which is soon found. Other layouts repay a longer search.
+            is_empty = not (source.maps or source.kind.furniture or source.kind.walls)
+            rooms, self.generations = (8, 25) if is_empty and source.kind.dirt != "clumped" else (32, 60)
+            if settings.blind and not is_empty:
+                # This tree is meant for a real home, where a turn takes as long as a move and lanes beat zigzags.
+                turn_steps = 90 / self.robot.turn_deg_s / (settings.cell_m / self.robot.speed_m_s)
+                rules = rules._replace(steps=round(rules.steps * TIME_FOR_TURNS), turn_steps=turn_steps)
+        simulator = _simulator(source, rules, settings.seed)
+        self.scorer = TreeScorer(simulator, settings.rooms or rooms, settings.threads, fitness)
+        simulator.coverage(["stay"], 0, 1, 1)  # compile now, not on the training's clock
+
+    def policy(self, tree: Tree) -> Policy:
+        (steps, blind, _), cell_m, room = self._rules, self.settings.cell_m, self._source.kind
+        return Policy(world="grid", tree=tree, blind=blind, cell_m=cell_m, steps=steps, room=room, robot=self.robot)
+
+    def result(self, champion: Tree) -> Result:
+        simulator, rooms = _simulator(self._source, self._rules, self.settings.seed), _enough_rooms(1000, self._source)
+        score = simulator.coverage([champion], SCORING, rooms, self.settings.threads).mean()
+        return Result(self.policy(champion), float(score), {})
+
+
+class GridWorld(World):
+    name, on_a_plan = "grid", "floor"
+
+    def scene(self, settings: WorldSettings, policy: Policy, robot: RobotProfile) -> GridScene:
+        """The first room of `evaluate` with the same seed."""
+        source = _rooms(settings, policy.room, policy.cell_m, robot)
+        return GridScene(source.room(settings.seed, EVALUATING, 0), source, seed=settings.seed)
+
+    def task(self, settings: TaskSettings, fitness: Fitness | None) -> GridTask:
+        return GridTask(settings, fitness)
+
+    def evaluate(self, policy: Policy, settings: EpisodeSettings) -> Evaluation:
+        robot = settings.robot_over(policy.robot).model_copy(update={"senses": ("bumpers", "dirt_grid")})
+        source, seed = _rooms(settings, policy.room, policy.cell_m, robot), settings.seed
+        rules = Rules(settings.steps or policy.steps, policy.runs_blind(robot.senses, settings.blind))
+        each = settings.episodes or (USUAL_EPISODES if settings.paths else _enough_rooms(1000, source))
+        count = each * (len(source.maps) or 1)
+        (coverages,) = _simulator(source, rules, seed).coverage([policy.genome], EVALUATING, count, settings.threads)
+        for number in range(count if settings.paths else 0):
+            body = GridBody(source.room(seed, EVALUATING, number), robot)
+            driven = drive(policy.controller(robot, seed, rules.blind), body, Limits(rules.steps))
+            write_episode(settings.paths or "", number, driven.path)
+        return Evaluation.of(coverages, settings, steps=rules.steps, blind=rules.blind)
+
+    def unused(self, settings: WorldSettings) -> Unused:
+        by_map = when(settings.maps, ("width", "height"), "the map sets the room's size")
+        return by_map | {"drift": "nothing drifts in the grid world"}
+
+    def unused_in_evaluation(self, settings: EpisodeSettings) -> tuple[Unused, Unused]:
+        counts_only_cells = not (settings.maps or settings.paths)
+        return {}, when(counts_only_cells, ["robot"], "every robot covers a generated grid room alike")
+
+    def unused_in_training(self, settings: TaskSettings) -> Unused:
+        return NEEDS_TARGET
+
+
+WORLD = GridWorld()

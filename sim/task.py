@@ -1,0 +1,87 @@
+"""A world, set up for one training: what scores the candidates, and makes a policy of the champion."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from robot.draws import CHOOSING
+from robot.evolution import Candidate, Scorer, Scores
+from robot.policy import Policy
+from robot.profile import RobotProfile
+from robot.track import Table
+from robot.tree import Tree, count_nodes
+from sim.settings import TaskSettings, Unused
+
+# Given a tree and its coverage in each of a generation's episodes, returns its score.
+Fitness: TypeAlias = Callable[..., float]
+
+
+class Result(NamedTuple):
+    policy: Policy  # `made` is filled in by the caller
+    score: float  # from 0 to 1, on episodes that had no part in training or in choosing the champion
+    details: dict[str, Any]  # more figures for the user, such as the baselines' scores
+
+
+class Task(ABC, Generic[Candidate]):
+    """Making one reads the maps and compiles the simulator. Raises InputError if they will not do."""
+
+    scorer: Scorer[Candidate]  # it holds the maps
+    unused: ClassVar[Unused] = {}  # settings that are harmless here, and are only mentioned
+    scored_where = ""  # follows the champion's score in a sentence
+    generations: int  # how many to run if the user gives neither generations nor minutes
+
+    def __init__(self, settings: TaskSettings) -> None:
+        self.settings, self.robot = settings, settings.robot or RobotProfile()
+
+    @abstractmethod
+    def size(self, candidate: Candidate) -> int: ...
+
+    @abstractmethod
+    def policy(self, candidate: Candidate) -> Policy: ...
+
+    @abstractmethod
+    def result(self, champion: Candidate) -> Result: ...
+
+    def judge(self, finalists: Sequence[Candidate]) -> Scores:
+        return self.scorer(finalists, CHOOSING)
+
+    def workers_scorer(self) -> Scorer[Candidate]:
+        """One that can be sent to other processes, and starts no threads."""
+        return self.scorer
+
+
+class Simulator(Protocol):
+    def coverage(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Table:
+        """A row for each tree, and a column for each of a generation's first episodes."""
+
+
+@dataclass(frozen=True)
+class TreeScorer:
+    simulator: Simulator
+    episodes: int
+    threads: int | None
+    fitness: Fitness | None
+
+    def __call__(self, trees: Sequence[Tree], generation: int) -> Scores:
+        coverage = self.simulator.coverage(trees, generation, self.episodes, self.threads)
+        if self.fitness is None:
+            return np.asarray(coverage.mean(axis=1))
+        return np.array([self.fitness(tree, row) for tree, row in zip(trees, coverage, strict=True)], float)
+
+
+class TreeTask(Task[Tree]):
+    scorer: TreeScorer
+    judging_episodes: int
+    scored_where = " on unseen episodes"
+
+    def size(self, tree: Tree) -> int:
+        return count_nodes(tree)
+
+    def judge(self, finalists: Sequence[Tree]) -> Scores:
+        return replace(self.scorer, episodes=self.judging_episodes)(finalists, CHOOSING)
+
+    def workers_scorer(self) -> TreeScorer:
+        return replace(self.scorer, threads=1)
