@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.arithmetic import wrap
+from robot.arithmetic import uniform, wrap
 from robot.draws import draw_bits
 from robot.errors import InputError
 from robot.estimation.compass import Compass
@@ -36,6 +36,7 @@ class ControllerState:
     guard: Guard
     states: dict[str, Any]  # of each sense and leaf that has any, by its name
     values: NDArray[np.float64]  # of the senses, at the latest step
+    wanted: list[int]  # the senses to read; the simulator leaves out those that the tree never tests
     steps: int = 0
     node: int = -1  # of the step under way, or -1 for the guard's
 
@@ -61,8 +62,9 @@ def _reading(rest: Link, place: int, sense: FloorSense) -> Link:
 
     def link(state: ControllerState, row: Row) -> None:
         rest(state, row)
-        value = 1.0 * (read(state.states[name], state.robot) if has_state else read(state.robot))
-        state.values[place] = greatest if value > greatest else value if value > least else least
+        if state.wanted[place]:
+            value = 1.0 * (read(state.states[name], state.robot) if has_state else read(state.robot))
+            state.values[place] = greatest if value > greatest else value if value > least else least
 
     return link
 
@@ -108,7 +110,7 @@ class Decider:
             move = go_on(state, row) if state.node >= 0 else None
             if move is not None and not overruled:
                 return move
-            state.steps, state.node = state.steps + 1, -1
+            state.steps, state.node, state.robot.chance = state.steps + 1, -1, uniform(state.robot)
             read(state, row)
             return break_free(state.guard, state.robot) if overruled else None
 
@@ -130,4 +132,4 @@ class Decider:
         robot = RobotState(first_random_state(seed), profile.radius_m, profile.swath_m, Compass(profile.swath_m / 2))
         parts: list[FloorSense | LeafKind] = [*self.senses, *self.leaves]
         states = {part.name: part.state() for part in parts if part.state}
-        return ControllerState(robot, Guard.of(profile), states, np.zeros(len(self.senses)))
+        return ControllerState(robot, Guard.of(profile), states, np.zeros(len(self.senses)), [1] * len(self.senses))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from robot.arithmetic import DEGREE, uniform
+from robot.arithmetic import DEGREE
 from robot.floor.declarations import sense
 from robot.floor.state import AIMING, LEAVING, RobotState, is_following
 
@@ -127,7 +127,7 @@ def travelled_m(robot: RobotState) -> float:
 @sense(0, 1)
 def random(robot: RobotState) -> float:
     """Drawn afresh for each decision, from the run's seed."""
-    return uniform(robot)
+    return robot.chance
 
 
 @sense(0, 1, whole=True, sensor="wall")

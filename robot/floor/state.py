@@ -37,6 +37,7 @@ class RobotState:
     estimate: Compass
     visits: VisitMap = field(default_factory=VisitMap)
     time_s: float = 0.0
+    chance: float = 0.0  # from 0 to 1, drawn for each decision
     # The latest motion.
     purpose: int = ROAMING
     turn_rad: float = 0.0

@@ -1,7 +1,9 @@
 """Whole episodes of the floor world, compiled: the robot's own decisions, and the body's own physics."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +31,9 @@ TOTALS = np.dtype(
     [(name, float) for name in ("coverage", "duration_s", "distance_m")]
     + [(name, np.int64) for name in ("bumps", "motions", "points")]
 )
+
+_DISC = np.dtype([(field.name, np.int64 if field.type is int else float) for field in fields(Disc)])
+_disc_values = attrgetter(*(field.name for field in fields(Disc)))
 
 _decide = FLOOR.decider.decide  # each language compiles `_run` with its own
 
@@ -60,6 +65,10 @@ class Workspace(NamedTuple):
     trail: Table
     path: Table
     legs: Records
+
+
+def disc_record(disc: Disc) -> Records:
+    return np.array([_disc_values(disc)], _DISC)
 
 
 def pack_trees(language: FloorLanguage, trees: Sequence[Tree]) -> TreeBatch:
@@ -115,6 +124,10 @@ def _run(
         state, disc, totals, motion = states[0], discs[0], all_totals[number], Motion(0, 0, 0)
         state.robot.random_state = random_state
         tree = nth_tree(batch.nodes, batch.bounds, number)
+        for sense in range(len(state.wanted)):
+            state.wanted[sense] = 0
+        for node in range(len(tree.highs)):
+            state.wanted[tree.senses[node]] |= tree.highs[node] > 0
         rows: Any = batch.rows[batch.bounds[number] : batch.bounds[number + 1]]
         space.swept.fill(0)
         stamp(space.floor, space.swept, disc.x_m, disc.y_m)
@@ -138,7 +151,7 @@ def run_batch(
 ) -> Records:
     """The TOTALS of each tree in one episode: exactly what a FloorController and a FloorBody would do."""
     (run, blank), totals = _prepared(language, profile), np.zeros(len(batch.bounds) - 1, TOTALS)
-    run(batch, blank, first_random_state(seed), as_record(disc)[None], space, totals)
+    run(batch, blank, first_random_state(seed), disc_record(disc), space, totals)
     return totals
 
 
