@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from evosweep.calibrating import calibrate as calibrate
     from evosweep.checking import check as check
     from evosweep.emulation import emulate as emulate
+    from evosweep.environment import make_env as make_env
     from evosweep.evaluation import evaluate as evaluate
     from evosweep.history import plot_histories as plot_histories
     from evosweep.history import read_history as read_history
@@ -23,14 +24,29 @@ if TYPE_CHECKING:
     from evosweep.watching import draw_policy as draw_policy
     from evosweep.watching import watch as watch
     from firmware_bridge.arduino.export import write_firmware as write_firmware
+    from firmware_bridge.chassis import Chassis as Chassis
+    from firmware_bridge.chassis import ChassisInfo as ChassisInfo
+    from firmware_bridge.chassis import ChassisKind as ChassisKind
+    from firmware_bridge.link import Device as Device
     from firmware_bridge.logs.reading import read_log as read_log
     from firmware_bridge.ports import list_ports as list_ports
+    from robot.arithmetic import uniform as uniform
     from robot.errors import ChassisError as ChassisError
     from robot.errors import EvosweepError as EvosweepError
     from robot.errors import InputError as InputError
     from robot.errors import StorageError as StorageError
+    from robot.floor.controller import Observation as Observation
+    from robot.floor.learned import LearnedController as LearnedController
+    from robot.floor.own import leaf as leaf
+    from robot.floor.own import move as move
+    from robot.floor.own import sense as sense
+    from robot.motion import End as End
+    from robot.motion import Motion as Motion
+    from robot.motion import Outcome as Outcome
+    from robot.motion import Reading as Reading
     from robot.policy import Policy as Policy
     from robot.policy import load_policy as load_policy
+    from robot.profile import RobotProfile as RobotProfile
     from robot.tree import Branch as Branch
     from robot.tree import count_nodes as count_nodes
     from sim.maps.survey import MapSurvey as MapSurvey

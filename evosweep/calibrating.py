@@ -9,6 +9,7 @@ from evosweep import unused_settings
 from evosweep.connecting import connect, profile_in_force
 from evosweep.settings import RunSettings
 from firmware_bridge.calibration import Ask, measure_scales
+from robot.display import Shown
 from robot.file_kinds import Kind
 from robot.files import StrPath
 from robot.outputs import check_outputs, save
@@ -16,7 +17,7 @@ from robot.profile import RobotProfile, calibration_file
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Shown):
     file: str
     distance_scale: float  # true distance over what the robot counts
     turn_scale: float

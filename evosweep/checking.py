@@ -7,12 +7,13 @@ from typing import Any
 from evosweep import unused_settings
 from evosweep.connecting import connect
 from evosweep.settings import RunSettings
+from robot.display import Shown
 from robot.motion import Outcome, Reading
 from robot.signals import StopRequest, stopping
 
 
 @dataclass
-class SensorCheck:
+class SensorCheck(Shown):
     name: str
     senses: tuple[str, ...]
     readings: int = 0

@@ -8,7 +8,7 @@ from evosweep.settings import RunSettings
 from evosweep.unused_settings import mention
 from firmware_bridge.chassis import Chassis, ChassisInfo
 from firmware_bridge.link import Link
-from firmware_bridge.ports import SerialLink
+from firmware_bridge.ports import NoPort, SerialLink
 from robot.policy import Policy
 from robot.profile import RobotProfile, calibration_file, read_profile
 from sim.settings import always
@@ -30,7 +30,10 @@ def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Con
     link: Link
     emulator = None
     if settings.port:
-        link = SerialLink(settings.port, settings.baud)
+        link = SerialLink(settings.port, settings.baud or settings.chassis.baud)
+    elif not settings.emulated:
+        mention(settings, always(["baud"], "this chassis has no port"))
+        link = NoPort(settings.chassis.name)
     else:
         from evosweep.emulation import Emulator
         from firmware_bridge.emulators.virtual import VirtualLink
@@ -39,7 +42,7 @@ def connect(settings: RunSettings, policy: Policy | None = None) -> Iterator[Con
         emulator = Emulator(settings, realtime=True, policy=policy)
         link = VirtualLink(emulator.device)
     try:
-        chassis = settings.chassis.driver(link)
+        chassis = settings.chassis.open(link)
         try:
             yield Connection(link, chassis, chassis.connect(), emulator)
         finally:

@@ -6,14 +6,13 @@ from typing import Any
 from evosweep.settings import EvaluateSettings
 from evosweep.unused_settings import in_world, mention, refuse
 from robot.file_kinds import Kind
-from robot.files import StrPath
 from robot.outputs import check_outputs
-from robot.policy import Policy, load_policy
+from robot.policy import PolicySource, load_policy
 from sim.world import Evaluation
 from sim.worlds import world_named
 
 
-def evaluate(policy: Policy | StrPath, **settings: Any) -> Evaluation:
+def evaluate(policy: PolicySource, **settings: Any) -> Evaluation:
     """Mean coverage on episodes that no training has seen. The settings are the flags of `evosweep evaluate`."""
     source, policy, checked = policy, load_policy(policy), EvaluateSettings.from_arguments(settings)
     refuse(checked, in_world(checked, policy.world))

@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from evosweep.emulation import Emulator
 
 
+pytest.register_assert_rewrite("firmware_bridge.emulators.suite")
+
+
 @pytest.fixture
 def start_emulator() -> Iterator[Callable[..., "Emulator"]]:
     """Call it with the arguments of `evosweep.emulate`. Each emulator is served until the test ends."""

@@ -28,7 +28,7 @@ def fresh_checkpoint(settings: TrainSettings) -> Checkpoint:
     return Checkpoint(settings=_lasting(settings), maps=[_map_digest(file) for file in settings.maps])
 
 
-def resumed_settings(settings: TrainSettings) -> TrainSettings:
+def resumed_settings(settings: TrainSettings) -> TrainSettings | None:
     """The checkpoint's settings, under those given. Only the limits and how the run is carried out may differ."""
     path, given = checkpoint_path(settings), settings.model_dump(exclude_unset=True)
     if path is None:
@@ -38,7 +38,7 @@ def resumed_settings(settings: TrainSettings) -> TrainSettings:
         if not set(given) - (HOW_IT_RUNS - {"generations", "minutes"}):
             raise InputError(f"{path}: there is no checkpoint here. Name its folder with --checkpoint, or train anew.")
         note("%s holds no checkpoint yet, so training starts from the beginning.", path)
-        return settings
+        return None
     limits = {"generations": None, "minutes": None} if settings.generations or settings.minutes else {}
     resumed = TrainSettings.parse(merged(saved.settings | limits, given), path)
     if not settings.maps:

@@ -14,17 +14,17 @@ from evosweep.settings import RunSettings
 from firmware_bridge.live import LiveWindow
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.run import Run
+from robot.display import Shown
 from robot.errors import InputError
 from robot.file_kinds import Kind
-from robot.files import StrPath
 from robot.legs import Leg
 from robot.outputs import check_outputs
-from robot.policy import Policy, load_policy
+from robot.policy import Policy, PolicySource, load_policy
 from robot.signals import StopRequest, stopping
 
 
 @dataclass(frozen=True)
-class RunResult:
+class RunResult(Shown):
     log: str
     steps: int
     stop_reason: str
@@ -106,7 +106,7 @@ def _drive(start: RunStart, connection: Connection, stop: StopRequest, dock: boo
 
 
 def run(
-    policy: Policy | StrPath,
+    policy: PolicySource,
     *,
     on_start: Callable[[RunStart], object] | None = None,
     on_leg: Callable[[Leg], object] | None = None,
@@ -126,6 +126,8 @@ def run(
         load_policy(policy),
         RunSettings.from_arguments(settings | {"log": settings.get("log") or _new_log_name()}),
     )
+    if cause := loaded.why_not_runnable():
+        raise InputError(cause)
     unused_settings.refuse(checked, unused_settings.without_grid_tree(loaded.world))
     check_outputs([(checked.log, Kind.LOG), (checked.truth, Kind.PATH)], [policy, *checked.map_files])
     with stopping(stop) as stop, LiveWindow(stop) if watch else nullcontext() as window:

@@ -21,7 +21,9 @@ def policy_schema() -> dict[str, Any]:
         name = f"{world}_{language.key}"
         schema["$defs"][name] = language.schema(f"#/$defs/{name}")
         needed = {"properties": {language.key: {"$ref": f"#/$defs/{name}"}}, "required": [language.key]}
-        schema["allOf"].append({"if": {"properties": {"world": {"const": world}}}, "then": needed})
+        # The names in a tree with its user's own parts are not known here.
+        is_built_in = {"properties": {"world": {"const": world}}, "not": {"required": ["own"]}}
+        schema["allOf"].append({"if": is_built_in, "then": needed})
     return schema
 
 

@@ -13,8 +13,11 @@ from ga.search import Search
 from ga.tapes import ClassicTapeSearch, TapeGenes
 from ga.tapes_default import DefaultTapeSearch
 from ga.trees import Mutation, Selection
-from robot.errors import InputError
-from robot.floor.language import FLOOR
+from robot.errors import InputError, note
+from robot.floor.language import FloorLanguage
+from robot.policy import LANGUAGES
+from robot.profile import RobotProfile
+from robot.records import suggest
 from sim.task import Fitness
 
 
@@ -26,15 +29,49 @@ class Operators(NamedTuple):
     mutation: Mutation | None = None
 
 
+def with_checked_choices(settings: TrainSettings, add_declared: bool) -> TrainSettings:
+    """Raises InputError for a sense or leaf that there is not, or that the robot lacks the sensor for.
+
+    With `add_declared`, a list that was not given takes in the user's own, so that the checkpoint records them.
+    """
+    built_in, robot = LANGUAGES[settings.world], settings.robot or RobotProfile()
+    if not built_in.senses:
+        return settings
+    language = built_in.with_declared()
+    for kind, chosen, known in (
+        ("senses", settings.senses, language.senses),
+        ("leaves", settings.leaves, language.leaves),
+    ):
+        for name in set(chosen or ()) - set(known):
+            raise InputError(f"settings: {kind}: there is no {name!r:.60}. {suggest(name, list(known))}")
+    for name in settings.senses or ():
+        if (sensor := language.senses[name].sensor) and sensor not in robot.senses:
+            raise InputError(f"settings: senses: {name} needs a robot with `{sensor}`. Give --robot, or leave it out.")
+    if not add_declared or language is built_in:
+        return settings
+    assert isinstance(language, FloorLanguage)
+    usual = FloorGenes(language, robot.senses)
+    senses, leaves = settings.senses or usual.senses, settings.leaves or usual.leaves
+    if own := [name for name in (*senses, *leaves) if name not in (*built_in.senses, *built_in.leaves)]:
+        note("Trees may use your own %s.", ", ".join(own))
+    return settings.model_copy(update={"senses": senses, "leaves": leaves}) if own else settings
+
+
 def _grid(settings: TrainSettings, task: Any, own: Operators) -> Search[Any]:
     if settings.algorithm == "classic":
-        return ClassicSearch(GridGenes(), settings.population or 100, settings.classic, own.selection, own.mutation)
-    genes = UsefulGridGenes(settings.blind)
+        return ClassicSearch(
+            GridGenes().only(settings.senses, settings.leaves),
+            settings.population or 100,
+            settings.classic,
+            own.selection,
+            own.mutation,
+        )
+    genes = UsefulGridGenes(settings.blind).only(settings.senses, settings.leaves)
     return DefaultSearch(genes, settings.population or 400, settings.default, own.selection, own.mutation)
 
 
 def _floor(settings: TrainSettings, task: Any, own: Operators) -> Search[Any]:
-    genes = FloorGenes(FLOOR, task.robot.senses)
+    genes = FloorGenes(task.language, task.robot.senses).only(settings.senses, settings.leaves)
     if settings.algorithm == "classic":
         return ClassicSearch(genes, settings.population or 100, settings.classic, own.selection, own.mutation)
     return BlendingSearch(genes, settings.population or 128, settings.default, own.selection, own.mutation)

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, InstanceOf, field_validator, model_validator
 
@@ -12,7 +12,17 @@ from ga.rates import ClassicRates, DefaultRates
 from robot.files import StrPath, read_yaml
 from robot.policy import WorldName
 from robot.records import pair, plain_name
-from sim.settings import ROOM, EpisodeSettings, Minutes, PathText, Steps, TaskSettings, WorldSettings, one_or_many
+from sim.settings import (
+    ROOM,
+    EpisodeSettings,
+    Minutes,
+    Names,
+    PathText,
+    Steps,
+    TaskSettings,
+    WorldSettings,
+    one_or_many,
+)
 from sim.worlds import world_named
 
 MAX_EPISODES_IN_A_GENERATION = 20_000_000
@@ -22,10 +32,6 @@ def _faults(value: Any) -> Any:
     """From a mapping, or from texts such as `corrupt=0.01`. A name alone has the rate 1."""
     pairs = value.items() if isinstance(value, dict) else ((*text.split("=", 1), 1)[:2] for text in one_or_many(value))
     return {plain_name(name).replace("_", "-"): rate for name, rate in pairs}
-
-
-def _chassis(value: Any) -> Any:
-    return find_kind(value.strip().lower()) if isinstance(value, str) else value
 
 
 Size = Annotated[
@@ -50,6 +56,12 @@ class Settings(WorldSettings):
 
 class EvaluateSettings(Settings, EpisodeSettings):
     pass
+
+
+class EnvironmentSettings(Settings):
+    minutes: Minutes | None = None
+    senses: Names | None = None
+    render_mode: Literal["rgb_array"] | None = None
 
 
 class SceneSettings(Settings):
@@ -80,7 +92,7 @@ class ReplaySettings(PlayerSettings):
 
 
 class EmulateSettings(SceneSettings):
-    chassis: Annotated[InstanceOf[ChassisKind], BeforeValidator(_chassis)] = Field(
+    chassis: Annotated[InstanceOf[ChassisKind], BeforeValidator(find_kind)] = Field(
         default_factory=lambda: find_kind("native")
     )
     fault: Annotated[dict[str, Annotated[float, Field(ge=0)]], BeforeValidator(_faults)] = Field(default_factory=dict)
@@ -89,7 +101,7 @@ class EmulateSettings(SceneSettings):
 
 class RunSettings(EmulateSettings):
     port: str | None = None
-    baud: int = Field(115_200, ge=300, le=4_000_000)
+    baud: int | None = Field(None, ge=300, le=4_000_000)
     emulated: bool = False
     steps: Steps | None = None
     minutes: Minutes | None = None
@@ -98,10 +110,12 @@ class RunSettings(EmulateSettings):
 
     @model_validator(mode="after")
     def _check_chassis(self) -> Self:
-        if self.emulated == bool(self.port):
+        if self.port and not self.chassis.needs_port:
+            raise ValueError(f"the chassis {self.chassis.name} uses no port. Leave out --port")
+        if self.chassis.needs_port and self.emulated == bool(self.port):
             raise ValueError("give either --port (`evosweep ports` lists them) or --emulated")
         only_emulated = {"world", "drift", "fault", "truth", *ROOM}
-        for name in sorted(self.model_fields_set & only_emulated) if self.port else ():
+        for name in sorted(self.model_fields_set & only_emulated) if not self.emulated else ():
             raise ValueError(f"--{name} describes an emulator. Give it to `emulate` or `validate`, or use --emulated")
         return self
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from evosweep import unused_settings
 from evosweep.resuming import checkpoint_path, fresh_checkpoint, resumed_settings
-from evosweep.searches import SEARCHES, Operators
+from evosweep.searches import SEARCHES, Operators, with_checked_choices
 from evosweep.settings import TrainSettings, merged, read_settings
 from ga.checkpoints import Checkpointer, CheckpointFolder
 from ga.loop import Evolution
@@ -33,11 +33,12 @@ def train_settings(
     from_file = read_settings(file) if file else {}
     given = merged(from_file, arguments)
     settings = TrainSettings.parse(merged({"out": default_out}, given), "settings")
-    if settings.resume:
-        settings = resumed_settings(settings)
+    resumed = resumed_settings(settings) if settings.resume else None
+    settings = resumed or settings
     unused = unused_settings.in_training(settings)
     unused_settings.refuse(merged({}, arguments), unused)
     unused_settings.mention(from_file, unused, file)  # one file may serve several worlds or algorithms
+    settings = with_checked_choices(settings, add_declared=not resumed)
     checkpoint = checkpoint_path(settings)
     outputs = [(settings.out, Kind.POLICY), (settings.history, Kind.TABLE), (picture, Kind.PICTURE)]
     of_checkpoint = [(path, Kind.CHECKPOINT) for path in CheckpointFolder(checkpoint).files] if checkpoint else []
@@ -157,6 +158,7 @@ def train(
     """Evolve a policy. The settings are those of docs/training.md. Raises InputError and StorageError.
 
     `fitness(tree, coverages)` scores a tree from its coverage in each of a generation's episodes.
+    With a third parameter, it is also given their `bumps`, `distance_m` and `duration_s`.
     `selection(scores, count, random)` returns the places of `count` parents. `mutation(tree, random)` returns a child.
     `watch` shows the training in a window, and `save` draws that view to a PNG or GIF file.
     `default_out` is written if neither the arguments nor the settings file name a policy file.

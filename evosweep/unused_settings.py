@@ -53,7 +53,7 @@ def without_running(settings: RunSettings, uses_robot: bool) -> Unused:
     """For a command that talks to a chassis, but runs no policy."""
     of_emulator = ("map", "seed", "blind", *(() if uses_robot else ["robot"]))
     return always(("steps", "minutes", "log", "dock", "truth"), "it is for `run`") | when(
-        settings.port, of_emulator, "it would describe an emulator"
+        not settings.emulated, of_emulator, "it would describe an emulator"
     )
 
 

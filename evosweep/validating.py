@@ -7,13 +7,14 @@ from evosweep import unused_settings
 from evosweep.scenes import make_scene
 from evosweep.settings import SceneSettings
 from firmware_bridge.logs.reading import DamagedLogError, RunLog, read_log
+from firmware_bridge.validation.decisions import check_policy
 from firmware_bridge.validation.evidence import Evidence
 from firmware_bridge.validation.true_path import match_true_path
 from firmware_bridge.validation.verdict import Validation, judge, judge_unreadable
 from robot.file_kinds import Kind
 from robot.files import StrPath
 from robot.outputs import check_outputs, check_suffix
-from robot.policy import Policy, load_policy
+from robot.policy import PolicySource, load_policy
 from sim.maps.paths import read_path
 from sim.settings import always, when
 from sim.worlds import world_named
@@ -41,7 +42,7 @@ def gather_evidence(log: RunLog, settings: SceneSettings, truth_file: StrPath | 
 def validate(
     log: StrPath,
     *,
-    policy: Policy | StrPath | None = None,
+    policy: PolicySource | None = None,
     truth: StrPath | None = None,
     report: StrPath | None = None,
     **settings: Any,
@@ -56,7 +57,10 @@ def validate(
     check_outputs([(report, Kind.REPORT)], [log, policy, truth, *checked.map_files])
     evidence = None
     try:
-        evidence = gather_evidence(read_log(log), checked, truth)
+        run_log = read_log(log)
+        if claimed and check_policy(run_log, claimed).result == "pass" and claimed.own.controller:
+            run_log.header = run_log.header.model_copy(update={"policy": claimed})  # which holds the object
+        evidence = gather_evidence(run_log, checked, truth)
         result = judge(evidence, claimed)
     except DamagedLogError as error:
         result = judge_unreadable(str(error))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,11 @@ from evosweep.validating import gather_evidence
 from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.validation.decisions import Replay
 from firmware_bridge.validation.evidence import log_ending
+from robot.display import Shown
 from robot.draws import MAX_SEED
 from robot.errors import InputError, note
 from robot.files import StrPath
-from robot.policy import Policy, load_policy, read_policy
+from robot.policy import PolicySource, load_policy, read_policy
 from sim.drawing.player import Player
 from sim.drawing.policy_picture import save_policy_picture
 from sim.drawing.recording import Recording
@@ -31,7 +33,7 @@ MOST_STEPS_UNASKED = 50_000  # a run is simulated to its end before it is shown
 
 
 @dataclass(frozen=True)
-class Watched:
+class Watched(Shown):
     """The whole of the run that was shown last."""
 
     seed: int
@@ -42,8 +44,8 @@ class Watched:
     saved: str | None
 
 
-def _name(policy: Policy | StrPath) -> str:
-    return f"A {policy.world} policy" if isinstance(policy, Policy) else Path(policy).name
+def _name(policy: PolicySource) -> str:
+    return Path(policy).name if isinstance(policy, str | PathLike) else f"A {read_policy(policy).world} policy"
 
 
 def _present(make_player: Callable[[], Player], settings: PlayerSettings) -> Player:
@@ -60,7 +62,7 @@ def _present(make_player: Callable[[], Player], settings: PlayerSettings) -> Pla
     return player
 
 
-def watch(policy: Policy | StrPath, **settings: Any) -> Watched:
+def watch(policy: PolicySource, **settings: Any) -> Watched:
     """Play a policy in the simulator: in a window until it is closed, or into the file `save`.
 
     The settings are the flags of `evosweep watch`. Raises InputError, StorageError or NoDisplayError.
@@ -112,8 +114,8 @@ def play_log(log: RunLog, settings: ReplaySettings) -> None:
     _present(lambda: player or log_player(log, settings), settings)
 
 
-def draw_policy(policy: Policy | StrPath, save: StrPath) -> None:
+def draw_policy(policy: PolicySource, save: StrPath) -> None:
     """Save a picture of a tree, or of a tape and its route. Raises InputError and StorageError."""
-    loaded = policy if isinstance(policy, Policy) else read_policy(policy)
+    loaded = read_policy(policy)
     check_picture_file(save, [policy])
     save_policy_picture(save, loaded, _name(policy), f"{'blind ' * loaded.blind}{loaded.world} world")

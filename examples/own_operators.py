@@ -9,9 +9,9 @@ MOVES = ["up", "down", "left", "right"]
 SENSES = ["dirt:0,-1", "dirt:0,1", "dirt:-1,0", "dirt:1,0"]
 
 
-def worst_rooms(tree, coverages):
-    """Judge a tree by its worst quarter of the rooms, so that it is reliable and not just good on average."""
-    return np.sort(coverages)[: max(1, len(coverages) // 4)].mean()
+def worst_rooms(tree, coverages, episodes):
+    """Judge a tree by its worst quarter of the rooms, so that it is reliable, and count its bumps against it."""
+    return np.sort(coverages)[: max(1, len(coverages) // 4)].mean() - 0.001 * episodes.bumps.mean()
 
 
 def by_rank(scores, count, random):

@@ -75,7 +75,7 @@ class _Measuring:
         """The robot is under control only for the motion, so it is idle and can sleep while its owner measures."""
         if (answer := self._answer(set_up)) not in _CONSENT:
             raise InputError(f"calibrate: cancelled by the answer {answer!r:.40}. Press Enter alone to let it move.")
-        chassis, stop = self.kind.driver(self.link), StopRequest()
+        chassis, stop = self.kind.open(self.link), StopRequest()
         try:
             with stop:
                 try:

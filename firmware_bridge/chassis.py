@@ -1,5 +1,6 @@
 """The contracts of a chassis: its driver, which the run loop calls, and all that belongs to its kind."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -8,7 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from firmware_bridge.link import Device, Link
-from robot.errors import ChassisError
+from robot.errors import ChassisError, InputError
+from robot.language import NAME
 from robot.motion import Motion, Outcome, Reading
 from robot.profile import RobotProfile, Sensor
 
@@ -74,10 +76,25 @@ class Fault(NamedTuple):
 
 @dataclass(frozen=True)
 class ChassisKind:
+    """See docs/own-chassis.md."""
+
     name: str
     driver: Callable[[Link], Chassis]
     emulator: Callable[..., Device] | None = None  # is given an Emulation
     profile: RobotProfile | None = None  # of its emulator, and for `--robot NAME`
     faults: Mapping[str, Fault] | None = None  # of its emulator; by default those of the simulated body
+    baud: int = 115_200
+    needs_port: bool = True
     needs_floor: bool = False  # its emulator cannot drive in a grid room
     split_frames: Callable[[bytes], list[bytes]] | None = None  # if one frame may overtake another on a bad link
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(NAME, self.name):  # it also names the file of its calibration
+            raise InputError(f"chassis {self.name!r:.60}: name it with up to 40 of a to z, digits and _.")
+
+    def open(self, link: Link) -> Chassis:
+        """A driver for one connection."""
+        if not isinstance(chassis := self.driver(link), Chassis):
+            raise InputError(f"chassis {self.name}: its driver is no `evosweep.Chassis`. Derive it from that class.")
+        chassis._stop_confirmed = None  # one that has been used before must stop again
+        return chassis

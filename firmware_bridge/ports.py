@@ -29,6 +29,31 @@ def list_ports() -> list[PortInfo]:
     return [PortInfo(port.device, port.description, port.hwid) for port in ports]
 
 
+class NoPort:
+    """The Link of a chassis that its driver reaches in some other way. It is only a clock."""
+
+    is_virtual = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def now_s(self) -> float:
+        return time.monotonic()
+
+    def write(self, data: bytes) -> None:
+        raise ChassisError(f"{self.name}: its driver used the link, but it has no port. Give it one.", "port_not_open")
+
+    def read(self, timeout_s: float) -> bytes:
+        time.sleep(timeout_s)
+        return b""
+
+    def set_wake_line(self, asserted: bool) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
 class SerialLink:
     """A Link over a device name or any pyserial URL."""
 

@@ -16,6 +16,8 @@ from ga.trees import (
 from robot.evolution import Scores
 from robot.tree import Branch, Tree, count_nodes
 
+MOST_TRIES = 1000  # with one leaf to choose from, a tree may have no way to differ
+
 
 class ClassicSearch(TreeSearch[ClassicRates]):
     def breed(self, random: Random) -> list[Child[Tree]]:
@@ -37,7 +39,7 @@ class ClassicSearch(TreeSearch[ClassicRates]):
         size, the first of them is distributed just as in the first pass that has any.
         """
         nodes = count_nodes(tree)
-        while True:
+        for _ in range(MOST_TRIES):
             numbers = [self._nodes_skipped(random) % nodes]
             while (number := numbers[-1] + 1 + self._nodes_skipped(random)) < nodes:
                 numbers.append(number)
@@ -46,6 +48,7 @@ class ClassicSearch(TreeSearch[ClassicRates]):
                 child = change_node(child, number, lambda node: self._changed(node, random))
             if child != tree:
                 return child if fits_policy_file(child) else tree
+        return tree
 
     def _nodes_skipped(self, random: Random) -> int:
         rate = self.rates.mutation

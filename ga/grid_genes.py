@@ -13,13 +13,13 @@ class GridGenes(Genes):
 
     language = GRID
     senses = SENSE_NAMES
-    moves = MOVE_NAMES
+    leaves = MOVE_NAMES
 
     def leaf(self, random: Random) -> Leaf:
-        return random.choice(self.moves)
+        return random.choice(self.leaves)
 
     def other_leaf(self, leaf: Leaf, random: Random) -> Leaf:
-        return random.choice([move for move in self.moves if move != leaf])
+        return random.choice([move for move in self.leaves if move != leaf] or self.leaves)
 
     def threshold(self, sense: str, random: Random) -> float:
         return random.randrange(1, 1000) / 1000
@@ -29,7 +29,7 @@ class UsefulGridGenes(GridGenes):
     """Leaves out what can never help, and mostly asks whether a cell is clean. Blind, no other question differs."""
 
     senses = tuple(name for name, (least, greatest) in GRID.ranges.items() if least < greatest)
-    moves = tuple(move for move in MOVE_NAMES if move != "stay")
+    leaves = tuple(move for move in MOVE_NAMES if move != "stay")
 
     def __init__(self, blind: bool) -> None:
         self._blind = blind

@@ -1,9 +1,9 @@
 """Operators on trees of any world, and what their searches share. A new tree shares the unchanged subtrees."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from random import Random
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Self, TypeAlias, TypeVar
 
 from ga.search import Search
 from robot.errors import InputError
@@ -17,6 +17,13 @@ class Genes(ABC):
 
     language: TreeLanguage
     senses: tuple[str, ...]  # that a new test may look at
+    leaves: tuple[str, ...]  # that a new leaf may be
+
+    def only(self, senses: Collection[str] | None, leaves: Collection[str] | None) -> Self:
+        """Draw these in place of the usual ones, where they are given. Their order makes no difference."""
+        self.senses = tuple(name for name in self.language.senses if name in (senses or self.senses))
+        self.leaves = tuple(name for name in self.language.leaves if name in (leaves or self.leaves))
+        return self
 
     @abstractmethod
     def leaf(self, random: Random) -> Leaf: ...
@@ -54,7 +61,7 @@ def vary_test(genes: Genes, test: Branch, random: Random) -> Branch:
             return Branch(sense, threshold, high, low)
         case 1:
             return Branch(sense, genes.threshold(sense, random), low, high)
-    return Branch(random.choice([other for other in genes.senses if other != sense]), threshold, low, high)
+    return Branch(random.choice([other for other in genes.senses if other != sense] or [sense]), threshold, low, high)
 
 
 def change_node(tree: Tree, number: int, change: Callable[[Tree], Tree]) -> Tree:

@@ -1,12 +1,13 @@
 """What passes between a search, the world that scores it, and whoever watches."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from robot.display import Shown, as_html
 from robot.policy import Policy
 
 Candidate = TypeVar("Candidate", bound=Hashable)  # a Tree, or a tape as bytes
@@ -38,7 +39,7 @@ class Population(NamedTuple):
 
 
 @dataclass(frozen=True)
-class TrainResult:
+class TrainResult(Shown):
     policy: Policy
     score: float  # from 0 to 1, on episodes that had no part in training or in choosing the champion
     nodes: int
@@ -46,4 +47,8 @@ class TrainResult:
     train_s: float  # all generations, without imports, compiling or the final scoring
     interrupted: bool
     details: dict[str, Any]
-    history: list[Generation]
+    history: list[Generation] = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        rows = self._rows("policy", "details", "history") | self.details
+        return as_html(f"Trained a {self.policy.title}", rows, self.policy.rules())

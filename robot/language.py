@@ -2,17 +2,46 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, Self, TypeVar
+
+from pydantic import Field
 
 from robot.controller import Controller
 from robot.legs import Limits
 from robot.profile import RobotProfile, Sensor
-from robot.records import is_number, suggest
+from robot.records import Record, is_number, suggest
 from robot.tree import MAX_DEPTH, MAX_NODES, Branch, Leaf, Tree, count_nodes, preorder
 
 Genome = TypeVar("Genome")
+
+NAME = "[a-z][a-z0-9_]{0,39}"  # of a user's sense, leaf, number or chassis
+CONTROLLER = "controller"  # the one leaf of a policy that stands for a user's own controller
+MOST_OWN = 200
+
+Name = Annotated[str, Field(pattern=f"^{NAME}$")]
+
+
+class OwnSense(Record):
+    least: float
+    greatest: float
+    whole: bool = False
+
+
+class Own(Record):
+    """What a policy uses that is not built in: enough to read and show it, and nothing to run."""
+
+    senses: dict[Name, OwnSense] = Field({}, max_length=MOST_OWN)
+    leaves: dict[Name, dict[Name, tuple[float, float, float]]] = Field(
+        {}, max_length=MOST_OWN, description="The least, usual and greatest value of each leaf's numbers"
+    )
+    controller: str | None = Field(
+        None, max_length=100, description="The name of an object that ran in place of a tree"
+    )
+
+    def __bool__(self) -> bool:
+        return bool(self.senses or self.leaves or self.controller)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +76,7 @@ class Language(ABC, Generic[Genome]):
     unit: str  # that its size is counted in
     by_cells = False  # it senses and sweeps whole cells
     senses: Mapping[str, Sense] = {}
+    leaves: Collection[str] = ()
 
     @abstractmethod
     def read(self, data: Any) -> Genome:
@@ -72,6 +102,20 @@ class Language(ABC, Generic[Genome]):
     @abstractmethod
     def controller(self, genome: Genome, setup: Setup) -> Controller:
         """Raises InputError if it cannot run on that robot."""
+
+    def knowing(self, own: Own, controller: object = None) -> Self:
+        """With these users' parts too, where it can have any."""
+        return self
+
+    def with_declared(self) -> Self:
+        """With every sense and leaf that the user's program or a plug-in has declared. Raises InputError."""
+        return self
+
+    def own_in(self, genome: Genome) -> Own:
+        return Own()
+
+    def why_not_runnable(self, genome: Genome) -> str | None:
+        return None
 
     def usual_limits(self, steps: int) -> Limits:
         """Of a run on a chassis, for a policy that states these steps."""

@@ -1,27 +1,31 @@
 """The policy file: a tree or tape, all that a run needs, and how it was made. Nothing in it is executed."""
 
 import json
+import os
 import zlib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Protocol, Self, TypeAlias
 
 from pydantic import Field, GetPydanticSchema, ValidationInfo, field_serializer, field_validator, model_validator
 
 from robot.controller import Controller
+from robot.display import as_html
 from robot.errors import InputError, note
 from robot.file_kinds import Kind
 from robot.files import StrPath, read_json
+from robot.floor.controller import Observation
 from robot.floor.language import FLOOR
+from robot.floor.state import Move
 from robot.grid.language import GRID
 from robot.grid.room import RoomKind
-from robot.language import Language, Setup
+from robot.language import CONTROLLER, Language, Own, Setup
 from robot.legs import Limits
 from robot.outputs import save
 from robot.profile import RobotProfile, Sensor
 from robot.records import Record
 from robot.tape import TapeLanguage
-from robot.tree import Tape, Tree
+from robot.tree import FloorLeaf, Tape, Tree
 
 FORMAT = "evosweep-policy"
 VERSION = 1
@@ -39,6 +43,7 @@ _READ_BY_ITS_LANGUAGE = GetPydanticSchema(lambda _, schema_of: schema_of(Any))
 
 class Policy(Record):
     world: WorldName
+    own: Own = Field(Own(), description="The user's own senses and leaves that the tree uses")
     tree: Annotated[Tree | None, _READ_BY_ITS_LANGUAGE] = Field(
         None, description="A leaf, or [sense, threshold, low, high]"
     )
@@ -51,11 +56,19 @@ class Policy(Record):
     robot: RobotProfile = RobotProfile()
     made: dict[str, Any] = Field({}, description="The seed, settings and score of its training")
 
+    _controller: object = None  # a user's own, that it stands for
+
     @field_validator("tree", "tape")
     @classmethod
     def _read_genome(cls, data: Any, info: ValidationInfo) -> Any:
         language = LANGUAGES.get(info.data.get("world", ""))
-        return language.read(data) if language and language.key == info.field_name and data is not None else data
+        if not language or language.key != info.field_name or data is None:
+            return data
+        language = language.knowing(own) if (own := info.data.get("own")) else language
+        try:
+            return language.read(data)
+        except ValueError:
+            return language.with_declared().read(data)
 
     @field_serializer("tree")
     def _write_tree(self, tree: Any) -> Any:
@@ -66,11 +79,17 @@ class Policy(Record):
         needed, (unwanted,) = self.language.key, {"tree", "tape"} - {self.language.key}
         if not self.genome or getattr(self, unwanted):
             raise ValueError(f"a {self.world} policy has a {needed} and no {unwanted}. Mend it, or train it again")
+        try:
+            own = self.language.own_in(self.genome)
+        except KeyError:  # it names something that is declared, and not yet described
+            own = self.language.with_declared().own_in(self.genome)
+        self.__dict__["own"] = own.model_copy(update={"controller": self.own.controller})
         return self
 
     @property
     def language(self) -> Language[Any]:
-        return LANGUAGES[self.world]
+        language = LANGUAGES[self.world]
+        return language.knowing(self.own, self._controller) if self.own else language
 
     @property
     def genome(self) -> Any:
@@ -86,6 +105,19 @@ class Policy(Record):
     def size_text(self) -> str:
         return f"{self.nodes:,} {self.language.unit}{'s' * (self.nodes != 1)}"
 
+    @property
+    def title(self) -> str:
+        return f"{'blind ' * self.blind}{self.world} policy, {self.size_text}"
+
+    def __repr__(self) -> str:
+        return f"<{self.title}>"
+
+    def __str__(self) -> str:
+        return f"# {self.title}\n{self.rules()}"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.title, self.made, self.rules())
+
     def runs_blind(self, sensors: Collection[Sensor], asked: bool = False) -> bool:
         """Whether its tree reads the map of visited cells in place of dirt."""
         return self.language.by_cells and (self.blind or asked or "dirt_grid" not in sensors)
@@ -93,6 +125,10 @@ class Policy(Record):
     def controller(self, profile: RobotProfile, seed: int = 0, blind: bool = False) -> Controller:
         """For one run. Raises InputError."""
         return self.language.controller(self.genome, Setup(profile, self.cell_m, blind, seed))
+
+    def why_not_runnable(self) -> str | None:
+        """With a remedy, if this program lacks something of its user's own that it needs."""
+        return self.language.why_not_runnable(self.genome)
 
     def limits(self, steps: int | None, minutes: float | None) -> Limits:
         """Of a run on a chassis: those given, or else its language's."""
@@ -133,16 +169,40 @@ class Policy(Record):
         save(path, Kind.POLICY, json.dumps(self.to_data(), separators=(",", ":"), allow_nan=False) + "\n")
 
 
-def load_policy(source: Policy | StrPath) -> Policy:
-    """Read a policy file, or a built-in policy by its name, and note tests that decide nothing. Raises InputError."""
-    policy = source if isinstance(source, Policy) else read_policy(source)
+class Decides(Protocol):
+    def decide(self, observation: Observation) -> Move: ...
+
+
+# Or the name of a built-in policy, or a user's own controller.
+PolicySource: TypeAlias = Policy | StrPath | Decides | Callable[[Observation], Move]
+
+
+def load_policy(source: PolicySource) -> Policy:
+    """Read a policy file, or a built-in policy by its name, and note tests that decide nothing.
+
+    A user's own controller gives a policy that stands for it. Raises InputError.
+    """
+    policy = read_policy(source)
     if "checksum" not in policy.made:  # evolution may leave such tests, and has scored them
         for remark in policy.language.settled_tests(policy.genome)[:MOST_NOTES]:
             note("%s: %s", "the policy" if source is policy else source, remark)
     return policy
 
 
-def read_policy(source: StrPath) -> Policy:
+def _standing_for(controller: Any) -> Policy:
+    if isinstance(controller, type) or not callable(getattr(controller, "decide", controller)):
+        raise InputError(
+            f"{controller!r:.60}: not a policy. Give a file, a Policy, a function, or an object with a `decide` method."
+        )
+    name = getattr(controller, "__name__", type(controller).__name__)[:100]
+    policy = Policy(world="floor", own=Own(controller=name), tree=FloorLeaf(CONTROLLER, ()))
+    policy._controller = controller
+    return policy
+
+
+def read_policy(source: PolicySource) -> Policy:
+    if not isinstance(source, str | os.PathLike):
+        return source if isinstance(source, Policy) else _standing_for(source)
     path = Path(source)
     if not path.is_file():
         built_in = {file.stem: file for file in sorted(BUILT_IN_FOLDER.glob("*.json"))}

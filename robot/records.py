@@ -65,6 +65,11 @@ def plain_name(name: object) -> str:
     return str(name).strip().lower().replace("-", "_").replace(" ", "_")
 
 
+def name_of(code: Any) -> str:
+    """Of a function or class. NewFloor is new_floor."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", code.__name__).lower().lstrip("_")
+
+
 def suggest(name: str, known: list[str]) -> str:
     """A remedy for a name that is not among the `known` ones."""
     close = difflib.get_close_matches(name[:60], known, n=1)

@@ -8,82 +8,60 @@ numba stamps a cache entry with the kernel's own file only, and files it under t
 digest of all the code, constants and records that the kernel can reach.
 """
 
+import builtins
 import dis
-import hashlib
 import pickle
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache, wraps
 from pathlib import Path
-from types import CellType, CodeType, FunctionType
+from types import FunctionType, SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
-from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from robot.errors import InputError
+from sim.snapshot import Snapshot
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Our own functions keep within their tables, and counting references to those would halve their speed.
-_UNCHECKED = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-# Any other fails where plain Python would.
-_CHECKED = {"forceinline": True, "error_model": "python", "_nrt": True, "boundscheck": True}
-
-
-def _options(function: FunctionType) -> dict[str, object]:
-    result = function.__annotations__.get("return")
-    returns_array = "ndarray" in str(getattr(result, "__annotations__", result))  # which must be counted
-    return _UNCHECKED if function.__module__.startswith(("robot.", "sim.")) and not returns_array else _CHECKED
-
-
-def _global_names(code: CodeType) -> list[str]:
-    own = [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]
-    return own + [name for inner in code.co_consts if isinstance(inner, CodeType) for name in _global_names(inner)]
-
-
-def _records_in(annotated: Any) -> tuple[type, ...]:
-    return tuple(kind for kind in getattr(annotated, "__annotations__", {}).values() if hasattr(kind, "_fields"))
-
-
-class _Snapshot:
-    """Copies functions together with all that they refer to, as it is now, and digests it."""
-
-    def __init__(self) -> None:
-        self.digest = hashlib.sha256()
-        self._copies: dict[FunctionType, FunctionType] = {}
-
-    def of_function(self, function: Any, **replaced: object) -> FunctionType:
-        code, known = function.__code__, function.__globals__ | replaced
-        self.of((code, _options(function), function.__defaults__, _records_in(function)))
-        cells = tuple(CellType(self.of(cell.cell_contents)) for cell in function.__closure__ or ())
-        copy = FunctionType(code, {"__name__": function.__module__}, None, function.__defaults__, cells)
-        self._copies[function] = copy
-        names = dict.fromkeys([*_global_names(code), *replaced])
-        copy.__globals__.update({name: self.of(known[name]) for name in names if name in known})
-        return copy
-
-    def of(self, value: Any) -> Any:
-        if isinstance(value, FunctionType):
-            if value not in self._copies:
-                register_jitable(**_options(value))(self.of_function(value))
-            self.digest.update(b"function %d" % list(self._copies).index(value))
-            return self._copies[value]
-        if isinstance(value, CodeType):
-            self.digest.update(value.co_code)
-            self.of((value.co_names, value.co_consts))
-        elif isinstance(value, tuple):
-            self.digest.update(b"tuple %d" % len(value))
-            for item in value:
-                self.of(item)
-        elif hasattr(value, "_fields"):
-            self.of((value._fields, _records_in(value)))
-        else:
-            self.digest.update(repr(value).encode())
-        return value
-
+MOST_CACHED = 30  # versions of one kernel; each edit of a user's sense makes another
 
 _compiled: dict[str, Any] = {}
+
+
+def _forget(dispatcher: Any, name: str) -> None:
+    for file in Path(dispatcher.stats.cache_path).glob(f"*.{name}-*.nb[ic]"):
+        file.unlink(missing_ok=True)
+
+
+def _explained(error: Exception, users_functions: list[FunctionType]) -> InputError:
+    """numba nests its message once for each call on the way to the cause. Of a missing field it gives only the name."""
+    if not users_functions:
+        raise error
+    lines = [line.strip() for line in re.sub(r"\x1b\[\d+m", "", str(error)).splitlines()]
+    files = {function.__code__.co_filename for function in users_functions}
+    place = ", ".join(dict.fromkeys(function.__qualname__ for function in users_functions))
+    cause = "a sense must return a number, and a leaf `evosweep.move(...)`"
+    for number, line in enumerate(lines):
+        if (at := re.fullmatch(r'File "(.*)", (line \d+):', line)) and any(Path(at[1]).name in file for file in files):
+            start = max(before for before in range(number) if not before or "Failed in" in lines[before]) + 1
+            place, cause = f"{at[1]}, {at[2]}", next(filter(None, lines[start:]))[:200].rstrip(".:")
+            break
+    for function in users_functions:
+        for step in dis.get_instructions(function):
+            is_undefined = step.opname == "LOAD_GLOBAL" and step.argval not in {*function.__globals__, *dir(builtins)}
+            if step.positions and (is_undefined or (isinstance(error, KeyError) and error.args == (step.argval,))):
+                place = f"{function.__code__.co_filename}, line {step.positions.lineno}"
+                cause = f"there is no `{step.argval}` there"
+    return InputError(
+        f"{place}: this cannot be compiled: {cause}. "
+        "Keep to numbers, numpy arrays, `math` and the fields in docs/extending.md."
+    )
 
 
 def kernel(function: Function, **replaced: object) -> Function:
@@ -94,30 +72,43 @@ def kernel(function: Function, **replaced: object) -> Function:
 
     @cache
     def compiled() -> Any:
-        snapshot = _Snapshot()
+        snapshot = Snapshot()
         copy = snapshot.of_function(function, **replaced)
         name = copy.__qualname__ = f"{function.__name__}_{snapshot.digest.hexdigest()[:16]}"
         try:
-            return _compiled.setdefault(name, njit(cache=True, nogil=True, error_model="numpy")(copy))
+            dispatcher = njit(cache=True, nogil=True, error_model="numpy")(copy)
         except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
             return _compiled.setdefault(name, njit(nogil=True, error_model="numpy")(copy))
+        indexes = list(Path(dispatcher.stats.cache_path).glob(f"*.{function.__name__}_{'?' * 16}-*.nbi"))
+        if len(indexes) > MOST_CACHED:
+            with suppress(OSError):  # another process may be doing the same
+                _forget(
+                    dispatcher, min(indexes, key=lambda file: file.stat().st_mtime).name.split(".")[1].split("-")[0]
+                )
+        return _compiled.setdefault(name, dispatcher)
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
         try:
             return compiled()(*arguments)
         except (EOFError, pickle.UnpicklingError):  # a power cut can leave a cache file empty, cut or full of zeros
-            for file in Path(compiled().stats.cache_path).glob(f"*.{compiled().__qualname__}-*.nb[ic]"):
-                file.unlink(missing_ok=True)
+            _forget(compiled(), compiled().__qualname__)
             return compiled()(*arguments)
+        except Exception as error:
+            if compiled().signatures:  # it failed as it ran
+                raise
+            (snapshot := Snapshot()).of_function(function, **replaced)
+            raise _explained(error, snapshot.users_functions()) from error
 
     return cast(Function, call)
 
 
 def as_record(state: Any) -> NDArray[Any]:
-    """A dataclass or a dict as an array with no axes, whose fields have the same names, nested alike."""
+    """A dataclass, namespace or dict as an array with no axes, whose fields have the same names, nested alike."""
     if is_dataclass(state):
         state = {field.name: getattr(state, field.name) for field in fields(state)}
+    elif isinstance(state, SimpleNamespace):
+        state = vars(state) or {"unused": 0}
     if not isinstance(state, dict):
         return np.asarray(state)
     values = {name: as_record(value) for name, value in state.items()}

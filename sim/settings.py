@@ -1,6 +1,7 @@
 """The settings that a world reads, and how it says which of them it has no use for."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -33,6 +34,16 @@ def one_or_many(value: Any) -> Any:
     return (value,) if isinstance(value, str | os.PathLike) else value or ()
 
 
+def _names(value: Any) -> Any:
+    """From a list, or from texts with commas. The comma in `dirt:0,-1` parts nothing."""
+    texts = [value] if isinstance(value, str) else value
+    if not (isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)):
+        return value
+    names = (name for text in texts for name in re.split(r"[,;](?![-\d])", text.lower().replace(" ", "")))
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+Names = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_names, json_schema_input_type=str | list[str])]
 PathText = Annotated[str, BeforeValidator(lambda value: os.fspath(value) if isinstance(value, os.PathLike) else value)]
 Minutes = Annotated[float, Field(gt=0, le=1_000_000)]
 Steps = Annotated[int, Field(ge=1, le=MAX_STEPS)]
@@ -86,6 +97,8 @@ class TaskSettings(WorldSettings):
     minutes: Minutes | None = Field(None, description="Stop after this much training")
     steps: Steps | None = Field(None, description="Of a grid episode; by default, one for each cell")
     cell_m: float = Field(0.25, ge=0.02, le=5, description="The side of a grid cell")
+    senses: Names | None = Field(None, description="The only ones that trees may test")
+    leaves: Names | None = Field(None, description="The only ones that trees may have")
     target: TargetSettings = TargetSettings()
     threads: int | None = Field(None, ge=1, le=1024, description="By default, one for each core")
     out: PathText | None = Field(None, description="The policy file to write")

@@ -1,5 +1,6 @@
 """A world, set up for one training: what scores the candidates, and makes a policy of the champion."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from robot.tree import Tree, count_nodes
 from sim.settings import TaskSettings, Unused
 
 # Given a tree and its coverage in each of a generation's episodes, returns its score.
+# If it needs a third argument, that is the Episodes.
 Fitness: TypeAlias = Callable[..., float]
 
 
@@ -53,9 +55,29 @@ class Task(ABC, Generic[Candidate]):
         return self.scorer
 
 
+class Episodes(NamedTuple):
+    """Each has a value for each episode. From a simulator, each has a row of those for each tree."""
+
+    coverage: Table
+    bumps: Table
+    distance_m: Table
+    duration_s: Table
+
+
 class Simulator(Protocol):
     def coverage(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Table:
         """A row for each tree, and a column for each of a generation's first episodes."""
+
+    def episodes(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Episodes:
+        """The same, with more figures, which may take longer."""
+
+
+def _wants_episodes(fitness: Fitness) -> bool:
+    try:
+        inspect.signature(fitness).bind("tree", "coverages")
+    except TypeError:
+        return True
+    return False
 
 
 @dataclass(frozen=True)
@@ -66,6 +88,11 @@ class TreeScorer:
     fitness: Fitness | None
 
     def __call__(self, trees: Sequence[Tree], generation: int) -> Scores:
+        if self.fitness and _wants_episodes(self.fitness):
+            rows = map(Episodes, *self.simulator.episodes(trees, generation, self.episodes, self.threads))
+            return np.array(
+                [self.fitness(tree, row.coverage, row) for tree, row in zip(trees, rows, strict=True)], float
+            )
         coverage = self.simulator.coverage(trees, generation, self.episodes, self.threads)
         if self.fitness is None:
             return np.asarray(coverage.mean(axis=1))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from numpy.typing import ArrayLike
 
+from robot.display import as_html
 from robot.legs import Limits
 from robot.policy import Policy, WorldName
 from robot.profile import RobotProfile
@@ -23,6 +24,9 @@ class Evaluation(NamedTuple):
     interval: tuple[float, float] | None  # 95% confidence in that mean; None for a single episode
     episodes: int
     details: dict[str, Any]
+
+    def _repr_html_(self) -> str:
+        return as_html("Evaluation", self._asdict() | {"details": None} | self.details)
 
     @classmethod
     def of(cls, coverages: Table, settings: EpisodeSettings, **details: Any) -> Self:

@@ -3,12 +3,13 @@ import os
 import subprocess
 import sys
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
-pytest.register_assert_rewrite("tests.chassis_suite", "tests.firmware_bridge.native_suite")
+pytest.register_assert_rewrite("tests.firmware_bridge.native_suite")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -16,6 +17,14 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _no_saved_calibration(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("EVOSWEEP_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(autouse=True)
+def _no_declarations_left_behind():
+    from robot.floor.language import LEAVES, SENSES
+
+    with patch.dict(SENSES), patch.dict(LEAVES):
+        yield
 
 
 @pytest.fixture

@@ -4,12 +4,12 @@ import math
 from dataclasses import replace
 
 from firmware_bridge.emulators.building import build_emulator
+from firmware_bridge.emulators.suite import Rig, box_scene
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.kinds import find_kind, find_profile
 from firmware_bridge.roomba.driver import open_roomba
 from firmware_bridge.roomba.waking import listen
 from robot.motion import Pose
-from tests.chassis_suite import Rig, box_scene
 
 ROOMBA = find_profile("roomba")
 

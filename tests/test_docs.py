@@ -15,6 +15,7 @@ import yaml
 import evosweep
 from evosweep.schemas import write_schemas
 from evosweep.settings import TrainSettings
+from robot.floor.language import FLOOR
 from robot.policy import BUILT_IN_FOLDER
 from robot.profile import RobotProfile
 
@@ -54,11 +55,19 @@ def test_a_pages_examples_run(page, cli, tmp_path, request):
 
 
 @pytest.mark.parametrize(
-    ("script", "printed"), [("whole_job.py", "100.0% by odometry: pass"), ("own_operators.py", "if dirt")]
+    ("script", "printed"),
+    [
+        ("whole_job.py", "100.0% by odometry: pass"),
+        ("own_operators.py", "if dirt"),
+        ("own_sense.py", "spiral (turn_deg"),
+        ("own_controller.py", "verdict: pass"),
+        ("own_chassis.py", "verdict: pass"),
+        ("gymnasium_learning.py", "ended with: minutes"),
+    ],
 )
 def test_the_example_scripts_run(script, printed, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    runpy.run_path(str(ROOT / "examples" / script))
+    runpy.run_path(str(ROOT / "examples" / script), run_name="__main__")
     assert printed in capsys.readouterr().out
 
 
@@ -101,3 +110,20 @@ def test_the_schemas_take_real_files_and_refuse_broken_ones():
 
 def test_every_public_name_imports():
     assert all(callable(getattr(evosweep, name)) for name in evosweep.__all__)
+
+
+def test_the_tables_of_senses_and_leaves_follow_their_declarations():
+    rows = [
+        f"| `{sense.name}` | {sense.least:g} {'or' if sense.whole and sense.greatest - sense.least == 1 else 'to'} "
+        f"{sense.greatest:g} | {sense.meaning.rstrip('.')} |"
+        for sense in FLOOR.senses.values()
+    ]
+    for kind in FLOOR.leaves.values():
+        rows.append(f"### {kind.name}")
+        rows += (
+            f"| `{name}` | {number.usual:g} | {number.least:g} to {number.greatest:g} | {number.meaning} |"
+            for name, number in kind.numbers.items()
+        )
+    lines = (ROOT / "docs" / "floor.md").read_text(encoding="utf-8").splitlines()
+    missing = [row for row in rows if row not in lines]
+    assert not missing, "Put these in docs/floor.md:\n" + "\n".join(missing)

@@ -86,7 +86,7 @@ def run(policy: PolicyArgument, as_json: Json = False, **flags: Any) -> None:
             tell(f"error: {result.message}")
         if not result.stop_confirmed:
             tell("The chassis did not confirm the stop. Check that it is standing still.")
-        report(as_json, result, _describe_run(result, flags.get("map") if "port" in flags else None))
+        report(as_json, result, _describe_run(result, None if "emulated" in flags else flags.get("map")))
 
     with ExitStack() as status:
         result = evosweep.run(policy, on_start=on_start, on_end=on_end, stop=StopRequest(), **flags)
@@ -133,15 +133,12 @@ def emulate(as_json: Json = False, **flags: Any) -> None:
 
 
 @takes(
-    "chassis baud robot out", out=flag(str, "FILE.yaml", "The profile to write. [default: the one that `run` picks up]")
+    "port chassis baud robot out",
+    out=flag(str, "FILE.yaml", "The profile to write. [default: the one that `run` picks up]"),
 )
-def calibrate(
-    port: Annotated[str, Option(metavar="NAME", help="A serial device, such as /dev/ttyUSB0 or COM3, or a URL.")],
-    as_json: Json = False,
-    **flags: Any,
-) -> None:
+def calibrate(as_json: Json = False, **flags: Any) -> None:
     """Measure how far a robot truly drives and turns, and save its profile."""
-    result = evosweep.calibrate(port=port, ask=_ask, **flags)
+    result = evosweep.calibrate(ask=_ask, **flags)
     use = f"Use it with --robot {result.file}" if "out" in flags else "`evosweep run` now uses it"
     report(
         as_json,

@@ -43,7 +43,7 @@ SHARED = {
     "minutes": flag(float, "X", "Stop after this much of the robot's time."),
     "port": flag(str, "NAME", "A serial device, such as /dev/ttyUSB0 or COM3, or a pyserial URL."),
     "baud": flag(int, "N", "[default: 115200]"),
-    "chassis": flag(str, "KIND", "native or roomba. [default: native]"),
+    "chassis": flag(str, "KIND", "native, roomba, or one from a plug-in. [default: native]"),
     "emulated": switch("--emulated", "Use an emulator in this process, on a virtual clock."),
     "fault": flag(list[str], "NAME=RATE", "A fault for the emulator. May be repeated."),
     "truth": flag(str, "PATH.csv", "Write the emulator's true path."),

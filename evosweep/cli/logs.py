@@ -87,7 +87,7 @@ def describe_validation(result: "Validation") -> str:
     remark = {"fail": f" ({failed})", "unchecked": " (nothing failed, but no coverage was checked)", "pass": ""}
     return "\n".join(
         [
-            *(f"{check.result.upper():8} {check.name}: {check.reason}" for check in result.checks),
+            *map(str, result.checks),
             f"Swept {result.swept_m2:.1f} m2 by odometry.{f' Coverage: {coverage}.' if coverage else ''}",
             f"Verdict: {result.verdict}{remark[result.verdict]}",
         ]

@@ -41,7 +41,7 @@ def show(
     if save:
         evosweep.draw_policy(policy, save)
         tell(f"Saved {save}")
-    title = f"# {'blind ' * loaded.blind}{loaded.world} policy, {loaded.size_text}"
+    title = f"# {loaded.title}"
     if isinstance(score := loaded.made.get("score"), float):
         checked = "checksum" in loaded.made
         title += f", scored {score:.4f}" if checked else f", trained to {score:.4f} (before any edit by hand)"

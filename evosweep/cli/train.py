@@ -20,8 +20,8 @@ DEFAULT_OUT = "policy.json"
 
 
 @takes(
-    f"world algorithm out seed population rooms generations minutes map robot drift blind {ROOM} steps start goal set "
-    "threads scheduler checkpoint resume history watch save",
+    f"world algorithm out seed population rooms generations minutes map robot drift blind {ROOM} steps senses "
+    "leaves start goal set threads scheduler checkpoint resume history watch save",
     world=flag(str, "NAME", "grid, floor or target. [default: grid]"),
     algorithm=flag(str, "NAME", "default or classic."),
     out=flag(str, "FILE", f"The policy file to write. [default: {DEFAULT_OUT}]"),
@@ -31,6 +31,8 @@ DEFAULT_OUT = "policy.json"
     minutes=flag(float, "X", "Stop after this much training."),
     map=MAPS,
     steps=flag(int, "N", "Grid: of an episode. [default: one for each cell]"),
+    senses=flag(list[str], "NAME,...", "Let trees test only these senses."),
+    leaves=flag(list[str], "NAME,...", "Let trees have only these leaves."),
     start=flag(str, "X,Y", "Target: where the crowd starts."),
     goal=flag(str, "X,Y", "Target: where it should arrive."),
     set=flag(list[str], "NAME=VALUE", "Any other setting, such as classic.mutation=0.02."),

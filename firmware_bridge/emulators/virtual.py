@@ -9,17 +9,17 @@ class VirtualLink:
     def __init__(self, device: Device) -> None:
         self.device = device
         self._now_s = 0.0
-        self._arrived = b""
+        self.unread = b""
 
     def now_s(self) -> float:
         return self._now_s
 
     def write(self, data: bytes) -> None:
-        self._arrived += self.device.exchange(data, self._now_s)
+        self.unread += self.device.exchange(data, self._now_s)
 
     def read(self, timeout_s: float) -> bytes:
         deadline_s = self._now_s + timeout_s
-        data, self._arrived = self._arrived, b""
+        data, self.unread = self.unread, b""
         while not data:
             event_s = self.device.next_event_s()
             if event_s > deadline_s:

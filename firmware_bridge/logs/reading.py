@@ -12,6 +12,8 @@ from pydantic import TypeAdapter
 from firmware_bridge.logs import records
 from firmware_bridge.logs.integrity import MAGIC, MAX_LOG_BYTES, DamageError, TooLargeError, messages
 from firmware_bridge.logs.records import RunEnd, RunHeader
+from robot.clock import clock_text
+from robot.display import as_html
 from robot.errors import InputError
 from robot.files import StrPath, read_bytes
 from robot.legs import Leg
@@ -29,7 +31,7 @@ class DamagedLogError(InputError):
     """Not even the start of the log is sound."""
 
 
-@dataclass
+@dataclass(repr=False)
 class RunLog:
     path: StrPath
     header: RunHeader
@@ -37,7 +39,17 @@ class RunLog:
     end: RunEnd | None = None  # None if the log was cut short
     damage: str | None = None  # if so, all else is from before the damage
     truth: Table | None = None  # an emulator's true (time_s, x_m, y_m), in the map's frame
-    raw_readings: list[bytes] = field(default_factory=list, repr=False)
+    raw_readings: list[bytes] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        ending = "damaged" if self.damage else self.end.stop_reason if self.end else "cut short"
+        return f"<log {self.path}: {self.steps:,} steps in {clock_text(self.duration_s)}, ended: {ending}>"
+
+    def _repr_html_(self) -> str:
+        header = self.header
+        rows = {"policy": header.policy.title, "chassis": f"{header.chassis} on {header.port}"}
+        figures = {name: getattr(self, name) for name in ("started", "distance_m", "bumps", "damage")}
+        return as_html(repr(self)[1:-1], rows | figures | {"legs": len(self.legs), "readings": len(self.raw_readings)})
 
     @property
     def complete(self) -> bool:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from firmware_bridge.logs.reading import RunLog
+from robot.display import Shown
 from robot.files import StrPath
 from robot.motion import End
 from robot.outputs import save_table
@@ -28,7 +29,7 @@ CSV_HEADER = [
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(Shown):
     started: str
     world: str
     blind: bool

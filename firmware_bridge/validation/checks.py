@@ -23,6 +23,9 @@ class Check(NamedTuple):
     result: Literal["pass", "fail", "skipped"]
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.result.upper():8} {self.name}: {self.reason}"
+
     @classmethod
     def of(cls, name: str, passed: bool, reason: str) -> "Check":
         return cls(name, "pass" if passed else "fail", reason)

@@ -22,13 +22,13 @@ class Replay:
     """Feeds a log's outcomes back through its policy, to learn what each decision sensed."""
 
     def __init__(self, header: RunHeader) -> None:
-        self.journey = header.new_journey()
+        self.journey = None if header.policy.why_not_runnable() else header.new_journey()
         self.senses: list[dict[str, float]] = []
 
     def catch_up(self, legs: Sequence[Leg]) -> list[dict[str, float]]:
         journey = self.journey
         for leg in legs[len(self.senses) :]:
-            if journey.next != leg.motion:
+            if journey is None or journey.next != leg.motion:
                 break
             self.senses.append(journey.controller.senses())
             journey.decide(journey.record(leg.outcome))
@@ -36,14 +36,16 @@ class Replay:
 
 
 def check_policy(log: RunLog, policy: Policy) -> Check:
-    ran = log.header.policy
-    for part in ("world", "tree", "tape", "cell_m"):
-        if getattr(policy, part) != getattr(ran, part):
+    ours, theirs = (of.to_data() | {"controller": of.own.controller} for of in (policy, log.header.policy))
+    for part in ("world", "controller", "tree", "tape", "cell_m"):
+        if ours.get(part) != theirs.get(part):
             return Check("policy", "fail", f"this is not the policy that ran: its {part} differs")
     return Check("policy", "pass", "it is the policy that ran")
 
 
 def check_decisions(log: RunLog, policy: Policy) -> Decisions:
+    if cause := policy.why_not_runnable():
+        return Decisions(0, 0, Check("decisions", "skipped", cause.rstrip(".")))
     journey = log.header.model_copy(update={"policy": policy}).new_journey()
     problems: dict[int, str] = {}
     for logged in log.legs:
@@ -61,6 +63,7 @@ def check_decisions(log: RunLog, policy: Policy) -> Decisions:
         )
     if problems:
         reason = f"{len(problems):,} of {log.steps:,} differ, first at step {min(problems)}: {problems[min(problems)]}"
+        reason += ". Has your own code changed since?" * bool(policy.own)
     return Decisions(log.steps, len(problems), Check.of("decisions", not problems, reason))
 
 

@@ -17,6 +17,7 @@ from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.validation.checks import NO_TRUTH, Check, Coverage, at_least, believed_curve, predicted_curves
 from firmware_bridge.validation.faults import FAULTS, MODEL_ERROR, SLIPS, check_fault, pens
 from robot.draws import VALIDATING, episode_key
+from robot.floor.language import Program
 from robot.legs import Limits
 from robot.maps.swept import SweptMap
 from robot.motion import LAST_OBSTACLE, End
@@ -111,11 +112,17 @@ class CompiledRuns(Runs):
     def _terrain(self) -> Terrain:
         return make_terrain(self.scene.plan, self.header.profile)
 
+    @cached_property
+    def _program(self) -> Program:
+        from sim.floor.episodes import program_of
+
+        return program_of(self.policy)
+
     def _episodes(self, terrain: Terrain, duration_s: float, seeds: list[int], **options: Any) -> list["Episode"]:
         from sim.floor.episodes import run_episodes
 
         profile, drift = self.header.profile, self.scene.drift
-        return run_episodes(self.policy, terrain, profile, drift, seeds, duration_s=duration_s, **options)
+        return run_episodes(self._program, terrain, profile, drift, seeds, duration_s=duration_s, **options)
 
     def healthy(self, duration_s: float, count: int) -> Iterator[tuple[Track, float]]:
         for first in range(0, count, RUNS_AT_ONCE):

@@ -7,7 +7,7 @@ from pathlib import Path
 from firmware_bridge.logs.reading import RunLog, read_log
 from firmware_bridge.validation.decisions import Replay
 from firmware_bridge.validation.evidence import Evidence, log_ending
-from robot.legs import Leg
+from robot.legs import Journey, Leg
 from robot.motion import Motion, Outcome, Reading
 from sim.drawing.recording import Recording
 
@@ -30,13 +30,15 @@ class LogTail:
         self._replay = self._replay or Replay(log.header)
         if not log.legs:
             return None
-        senses = [*self._replay.catch_up(log.legs), self._replay.journey.controller.senses()]
-        if reading and log.end is None and log.truth is None:
-            log = replace(log, legs=log.legs + self._under_way(log, self._replay, reading))
+        senses, journey = self._replay.catch_up(log.legs), self._replay.journey
+        if journey:
+            senses = [*senses, journey.controller.senses()]
+            if reading and log.end is None and log.truth is None:
+                log = replace(log, legs=log.legs + self._under_way(log, journey, reading))
         return Evidence.of(log).recording(senses), log_ending(log) if log.end else ""
 
-    def _under_way(self, log: RunLog, replay: Replay, reading: Reading) -> list[Leg]:
-        motion, controller = replay.journey.next, replay.journey.controller
+    def _under_way(self, log: RunLog, journey: Journey, reading: Reading) -> list[Leg]:
+        motion, controller = journey.next, journey.controller
         before = Reading(**json.loads(log.raw_readings[-1])) if log.raw_readings else Reading()
         took_ms, distance_mm = reading.time_ms - before.time_ms, reading.distance_mm - before.distance_mm
         if took_ms <= 0 or not isinstance(motion, Motion):

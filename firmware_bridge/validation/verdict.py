@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Literal
 
+import numpy as np
+
 from firmware_bridge.validation.checks import Check, Coverage, CoverageModel, believed_curve
 from firmware_bridge.validation.decisions import check_decisions, check_policy
 from firmware_bridge.validation.ending import check_ending, stop_reason
 from firmware_bridge.validation.evidence import Evidence
 from firmware_bridge.validation.grid import GridModel
+from robot.display import Shown, as_html
 from robot.policy import Policy
 from sim.drawing.axes import Curves
 from sim.drawing.recording import Recording
@@ -18,7 +21,7 @@ COVERAGE_CHECKS = ("coverage", "true_coverage")
 
 
 @dataclass(frozen=True)
-class Validation:
+class Validation(Shown):
     """The coverages are shares from 0 to 1 over the whole run, and None where the room or the truth is unknown."""
 
     verdict: Literal["pass", "fail", "unchecked"]  # the last, if nothing failed but no coverage was checked
@@ -34,6 +37,10 @@ class Validation:
     coverage_predicted: float | None = None
     predicted_range: tuple[float, float] | None = None
 
+    def _repr_html_(self) -> str:
+        checks = "\n".join(map(str, self.checks))
+        return as_html(f"Verdict: {self.verdict}", self._rows("verdict", "checks", "skipped"), checks)
+
 
 def _model_of(evidence: Evidence) -> CoverageModel | str:
     """Or why there is none."""
@@ -42,6 +49,8 @@ def _model_of(evidence: Evidence) -> CoverageModel | str:
         return "the log is damaged" if log.damage else "the log holds no steps"
     if scene is None:
         return "the room is unknown; give --map, or the --seed and room that `emulate` was given"
+    if cause := log.header.policy.why_not_runnable():
+        return f"nothing can be predicted, since {cause.rstrip('.')}"
     if isinstance(scene, GridScene):
         return GridModel(log, scene)
     if not (find_spec("numba") and find_spec("scipy")):
@@ -60,6 +69,16 @@ def judge(evidence: Evidence, policy: Policy | None) -> Validation:
     state = "the log is whole" if log.complete else "the log was cut short, and is sound as far as it goes"
     decisions = check_decisions(log, policy or log.header.policy)
     coverage = _skip_coverage(model) if isinstance(model := _model_of(evidence), str) else model.assess(evidence.truth)
+    if (
+        coverage.true is None
+        and evidence.scene
+        and evidence.truth is not None
+        and log.steps
+        and not log.damage
+        and log.header.policy.why_not_runnable()
+    ):
+        # Measuring it needs no prediction.
+        coverage = coverage._replace(true=float(evidence.recording().coverage(np.array([log.duration_s]))[0]))
     checks = [
         Check.of("integrity", not log.damage, log.damage or state),
         *([check_policy(log, policy)] if policy else []),

@@ -120,7 +120,7 @@ class Decider:
                 state.node = walk(tree, state.values)
                 move = begin(state, rows[state.node])
             if move is None:
-                raise InputError("a leaf began with no move. Make it return one.")
+                raise InputError("a leaf of yours began with no move. Make it return `evosweep.move(...)`.")
             return start_motion(state.robot, move)
 
         self.react, self.decide = react, decide

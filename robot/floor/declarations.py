@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from robot.floor.state import Move
 from robot.language import Sense
+from robot.records import name_of
 
 Declared = TypeVar("Declared", bound=Callable[..., Any])
 
@@ -32,11 +33,15 @@ class Numbers(SimpleNamespace):
     """A leaf's numbers in one tree, by name."""
 
 
+def _undeclared(*arguments: object) -> Any:
+    raise AssertionError("a policy file only describes this, so it can be shown and not run")
+
+
 @dataclass(frozen=True, kw_only=True)
 class FloorSense(Sense):
-    state: type | None
-    read: Callable[..., float]
-    update: Callable[..., None] | None
+    state: Callable[[], object] | None = None
+    read: Callable[..., float] = _undeclared
+    update: Callable[..., None] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,9 +51,9 @@ class LeafKind:
     wording: str = ""  # in place of its name
     order: int = 100  # among the leaves, and then by name. A seeded training depends on it
     drawn: bool = True  # by a training that is not told which leaves to use
-    state: type | None
-    begin: Callable[..., Move]
-    go_on: Callable[..., Move | None] | None
+    state: Callable[[], object] | None = None
+    begin: Callable[..., Move] = _undeclared
+    go_on: Callable[..., Move | None] | None = None
 
 
 SENSES: dict[str, FloorSense] = {}
@@ -56,8 +61,8 @@ LEAVES: dict[str, LeafKind] = {}
 
 
 def _parts(source: Any, first: str, second: str) -> dict[str, Any]:
-    """The name, state and two functions of a declaration. A class NewFloor is named new_floor."""
-    name = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in source.__name__).lstrip("_")
+    """The name, state and two functions of a declaration."""
+    name = name_of(source)
     if isinstance(source, type):
         return {"name": name, "state": source, first: getattr(source, first), second: getattr(source, second, None)}
     return {"name": name, "state": None, first: source, second: None}

@@ -1,33 +1,56 @@
 """What a floor tree can sense and do."""
 
 import pkgutil
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Collection, Iterable
+from functools import cache, cached_property
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import robot.floor.leaves
 import robot.floor.senses
-from robot.floor.controller import FloorController
+from robot.controller import Controller
+from robot.errors import InputError
+from robot.floor.controller import GuardedController, TreeController
 from robot.floor.deciding import Decider
-from robot.floor.declarations import LEAVES, SENSES, FloorSense, LeafKind
-from robot.language import Setup, TreeLanguage
+from robot.floor.declarations import LEAVES, SENSES, FloorSense, LeafKind, Number
+from robot.language import CONTROLLER, Own, OwnSense, Setup, TreeLanguage
 from robot.legs import Limits
+from robot.plugins import load_plugin, plugin_names
 from robot.records import is_number, suggest
-from robot.tree import FloorLeaf, Leaf, Tree
+from robot.tree import Branch, FloorLeaf, Leaf, Tree, preorder
 
 RUN_MINUTES = 30
+PLUGINS = "evosweep.declarations"
+
+
+class Program(NamedTuple):
+    """A tree and today's declarations of all that it uses, or else a user's own controller."""
+
+    language: "FloorLanguage"
+    tree: Tree
+    own_controller: object = None
 
 
 class FloorLanguage(TreeLanguage):
-    def __init__(self, senses: Iterable[FloorSense], leaves: Iterable[LeafKind]) -> None:
-        self._senses = list(senses)
+    leaves: dict[str, LeafKind]
+
+    def __init__(self, senses: Iterable[FloorSense], leaves: Iterable[LeafKind], controller: object = None) -> None:
+        self._senses, self._controller = list(senses), controller
         super().__init__(self._senses)
         self.leaves = {kind.name: kind for kind in sorted(leaves, key=lambda kind: (kind.order, kind.name))}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without its deciders, which are closures."""
+        return type(self), (self._senses, list(self.leaves.values()), self._controller)
 
     @cached_property
     def decider(self) -> Decider:
         return Decider(self._senses, list(self.leaves.values()))
+
+    @cached_property
+    def watcher(self) -> Decider:
+        """The senses and the guard, for something that decides in place of a tree."""
+        return Decider(self._senses, [])
 
     def read_leaf(self, data: Any) -> FloorLeaf:
         if isinstance(data, FloorLeaf):
@@ -70,11 +93,82 @@ class FloorLanguage(TreeLanguage):
 
         return {"anyOf": list(map(schema, self.leaves.values()))}
 
-    def controller(self, tree: Tree, setup: Setup) -> FloorController:
-        return FloorController(self.decider, tree, setup)
+    def knowing(self, own: Own, controller: object = None) -> Self:
+        """A description comes before a declaration, so that a file opens however its user's code has changed."""
+        senses = [FloorSense(name=name, **dict(sense)) for name, sense in own.senses.items() if name not in self.senses]
+        leaves = [
+            LeafKind(name=name, numbers={key: Number(*ends) for key, ends in numbers.items()})
+            for name, numbers in own.leaves.items()
+            if name not in self.leaves
+        ]
+        if own.controller:
+            leaves.append(LeafKind(name=CONTROLLER, numbers={}, wording=f"own controller {own.controller}"))
+        return type(self)([*self._senses, *senses], [*self.leaves.values(), *leaves], controller)
+
+    def with_declared(self, names: Collection[str] | None = None) -> Self:
+        """Or only with those of these names."""
+        if names is None or not set(names) <= {*SENSES, *LEAVES}:
+            _load_plugins()
+        wanted = set(SENSES | LEAVES if names is None else names)
+        senses = [SENSES[name] for name in sorted(wanted & SENSES.keys() - self.senses.keys())]
+        leaves = [LEAVES[name] for name in wanted & LEAVES.keys() - self.leaves.keys()]
+        return type(self)([*self._senses, *senses], [*self.leaves.values(), *leaves]) if senses or leaves else self
+
+    def own_in(self, tree: Tree) -> Own:
+        nodes = preorder(tree)
+        senses = sorted({node.sense for node in nodes if type(node) is Branch} - FLOOR.senses.keys())
+        leaves = sorted({node.action for node in nodes if type(node) is FloorLeaf} - {*FLOOR.leaves, CONTROLLER})
+        return Own(
+            senses={
+                name: OwnSense(least=(of := self.senses[name]).least, greatest=of.greatest, whole=of.whole)
+                for name in senses
+            },
+            leaves={
+                name: {key: (of.least, of.usual, of.greatest) for key, of in self.leaves[name].numbers.items()}
+                for name in leaves
+            },
+        )
+
+    def program(self, tree: Tree) -> Program:
+        """Raises InputError unless all that it uses is declared, and takes the tree's numbers."""
+        if self._controller is not None:
+            return Program(FLOOR.with_declared(), tree, self._controller)
+        if CONTROLLER in self.leaves:
+            name = self.leaves[CONTROLLER].wording
+            raise InputError(f"the policy stands for your {name}. In Python, give that object as the policy.")
+        own = self.own_in(tree)
+        language = FLOOR.with_declared([*own.senses, *own.leaves])
+        if missing := sorted(own.senses.keys() - language.senses.keys() | own.leaves.keys() - language.leaves.keys()):
+            raise InputError(
+                f"the policy uses your own {', '.join(missing)}, which nothing has declared. "
+                "Import the file that does, or install it as a plug-in: see docs/extending.md."
+            )
+        try:
+            return Program(language, tree if language is FLOOR else language.read(self.write(tree)))
+        except ValueError as error:
+            raise InputError(f"the policy was made with another declaration: {str(error).rstrip('.')}.") from None
+
+    def why_not_runnable(self, tree: Tree) -> str | None:
+        try:
+            self.program(tree)
+        except InputError as error:
+            return str(error)
+        return None
+
+    def controller(self, tree: Tree, setup: Setup) -> Controller:
+        language, tree, own = self.program(tree)
+        if own is None:
+            return TreeController(language.decider, tree, setup)
+        return GuardedController(language.watcher, own, setup)
 
     def usual_limits(self, steps: int) -> Limits:
         return Limits(seconds=RUN_MINUTES * 60.0)
+
+
+@cache
+def _load_plugins() -> None:
+    for name in plugin_names(PLUGINS):
+        load_plugin(PLUGINS, name)
 
 
 for _module in pkgutil.iter_modules(robot.floor.leaves.__path__, "robot.floor.leaves."):

@@ -20,7 +20,7 @@ def _dirt(name: str, place: str) -> Sense:
 
 
 class GridLanguage(TreeLanguage):
-    by_cells = True
+    by_cells, leaves = True, MOVE_NAMES
 
     def read_leaf(self, data: Any) -> str:
         return read_move(data)

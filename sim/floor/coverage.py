@@ -63,3 +63,9 @@ def swept_share(floor: Floor, swept: NDArray[np.int64]) -> float:
                 bits &= bits - 1
                 count += 1
     return count / floor.samples
+
+
+def unpack(words: NDArray[np.int64]) -> Mask:
+    """A table like `bits` as samples, indexed [row, column], with its margin."""
+    halves = words | np.roll(words >> _STRIP, 1, axis=0)
+    return np.asarray(halves.T[:, :, None] >> np.arange(_STRIP) & 1, bool).reshape(words.shape[1], -1)

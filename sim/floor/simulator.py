@@ -11,10 +11,11 @@ from robot.floor.language import FloorLanguage
 from robot.profile import RobotProfile
 from robot.track import Table
 from robot.tree import Tree
+from sim.floor.batch import TOTALS, new_workspace, pack_trees, run_batch
 from sim.floor.body import place_disc
-from sim.floor.episodes import TOTALS, Records, new_workspace, pack_trees, run_batch
 from sim.floor.terrain import Terrain, make_terrain
 from sim.maps.homes import generate_home
+from sim.task import Episodes
 from sim.threads import run_jobs
 
 # A home takes as long to make as some fifty episodes take to run, so training takes turns among this many.
@@ -45,8 +46,7 @@ class FloorSimulator(NamedTuple):
             return _generated_terrain(draw_bits(episode_key(self.seed, generation, turn), 2), self.profile)
         return _training_terrain(draw_bits(episode_key(self.seed, 0, turn % TRAINING_HOMES), 2), self.profile)
 
-    def totals(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Records:
-        """A row for each tree, and a column for each episode."""
+    def episodes(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Episodes:
         parts = [slice(first, first + _TREES_PER_JOB) for first in range(0, len(trees), _TREES_PER_JOB)]
         batches = [pack_trees(self.language, trees[part]) for part in parts]
         table = np.empty((len(trees), episodes), TOTALS)
@@ -59,7 +59,7 @@ class FloorSimulator(NamedTuple):
             table[parts[part], episode] = run_batch(self.language, batches[part], self.profile, disc, seed, space)
 
         run_jobs(run, len(parts) * episodes, threads)
-        return table
+        return Episodes(*(table[name].astype(float) for name in Episodes._fields))
 
     def coverage(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Table:
-        return np.ascontiguousarray(self.totals(trees, generation, episodes, threads)["coverage"])
+        return self.episodes(trees, generation, episodes, threads).coverage

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from robot.draws import EVALUATING, SCORING, episode_key
-from robot.floor.language import FLOOR
+from robot.floor.language import FLOOR, FloorLanguage
 from robot.legs import Limits
 from robot.policy import Policy, load_policy
 from robot.profile import RobotProfile
@@ -30,11 +30,11 @@ DRIFT_MULTIPLES = (1, 3, 1, 2)
 CHOOSING_EFFORT, SCORING_EFFORT, MOST_EPISODES = 48, 8, 12
 
 
-def _simulator(settings: WorldSettings, robot: RobotProfile) -> "FloorSimulator":
+def floor_simulator(settings: WorldSettings, robot: RobotProfile, language: FloorLanguage = FLOOR) -> "FloorSimulator":
     from sim.floor.simulator import FloorSimulator
 
     maps = tuple(make_terrain(load_map(file, robot), robot) for file in settings.maps)
-    return FloorSimulator(FLOOR, maps, robot, settings.seed, (settings.drift,))
+    return FloorSimulator(language, maps, robot, settings.seed, (settings.drift,))
 
 
 class FloorTask(TreeTask):
@@ -42,14 +42,15 @@ class FloorTask(TreeTask):
 
     def __init__(self, settings: TaskSettings, fitness: Fitness | None) -> None:
         super().__init__(settings)
-        self._simulator = _simulator(settings, self.robot)
+        self.language = FLOOR.with_declared([*(settings.senses or ()), *(settings.leaves or ())])
+        self._simulator = floor_simulator(settings, self.robot, self.language)
         varied = self._simulator._replace(drifts=tuple(settings.drift * times for times in DRIFT_MULTIPLES))
         self.scorer = TreeScorer(varied, settings.rooms or 8, settings.threads, fitness)
         self.judging_episodes = CHOOSING_EFFORT * min(self.scorer.episodes, MOST_EPISODES)
         varied.coverage([load_policy("bounce").genome], 0, 1, 1)  # compile now, not on the training's clock
 
     def policy(self, tree: Tree) -> Policy:
-        return Policy(world="floor", tree=tree, robot=self.robot)
+        return Policy(world="floor", own=self.language.own_in(tree), tree=tree, robot=self.robot)
 
     def result(self, champion: Tree) -> Result:
         trees = [champion, *(load_policy(name).genome for name in BASELINES)]
@@ -70,21 +71,22 @@ class FloorWorld(World):
         return FloorTask(settings, fitness)
 
     def evaluate(self, policy: Policy, settings: EpisodeSettings) -> Evaluation:
-        from sim.floor.episodes import run_episodes
+        from sim.floor.episodes import program_of, run_episodes
 
+        program = program_of(policy)
         robot, maps = settings.robot_over(policy.robot), len(settings.maps) or 1
-        simulator, count = _simulator(settings, robot), (settings.episodes or USUAL_EPISODES) * maps
+        simulator, count = floor_simulator(settings, robot), (settings.episodes or USUAL_EPISODES) * maps
         coverages, cut_short, floors_m2 = np.empty((3, count))
 
         def run(number: int) -> None:
             terrain, seed = simulator.terrain(EVALUATING, number, count), episode_key(settings.seed, EVALUATING, number)
-            (episode,) = run_episodes(policy, terrain, robot, settings.drift, [seed], record=bool(settings.paths))
+            (episode,) = run_episodes(program, terrain, robot, settings.drift, [seed], record=bool(settings.paths))
             coverages[number], floors_m2[number] = episode.coverage, terrain.floor_m2
             cut_short[number] = episode.duration_s < terrain.duration_s
             if settings.paths:
                 write_episode(settings.paths, number, episode.path, maps)
 
-        run_jobs(run, count, settings.threads)
+        run_jobs(run, count, settings.threads if program.own_controller is None else 1)
         floor_m2, cut = round(float(floors_m2.mean()), 2), int(cut_short.sum())
         return Evaluation.of(coverages, settings, drift=settings.drift, floor_m2=floor_m2, cut_short=cut)
 

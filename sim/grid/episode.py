@@ -1,6 +1,6 @@
 """One tree in one room, step by step: the rules of the grid world."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,15 @@ class Rules(NamedTuple):
     steps: int
     blind: bool
     turn_steps: float = 0.0  # how many of the steps each quarter turn uses up
+
+
+class Counts(NamedTuple):
+    """Of one episode, or tables of them."""
+
+    collected: Any
+    moves: Any
+    bumps: Any
+    quarter_turns: Any
 
 
 def flatten_grid_tree(tree: Tree) -> FlatTree:
@@ -32,13 +41,13 @@ def play(
     rules: Rules,
     memory: GridMemory,
     trail: NDArray[np.int64],
-) -> int:
-    """Clean a flattened room in place, and return the dirt collected. `trail` takes the cell after each step."""
+) -> Counts:
+    """Clean a flattened room in place. `trail` takes the cell after each step."""
     steps, blind, turn_steps = rules
     start(memory)
     collected = int(cells[here])
     cells[here] = 0
-    quarter_turns = 0
+    moves = bumps = quarter_turns = 0
     for step in range(steps):
         if step + quarter_turns * turn_steps >= steps:
             break
@@ -55,16 +64,19 @@ def play(
                     node = descend(tree, node, 0.0 if level == WALL else level / FULL_DIRT)
             dx, dy = LOOKS[tree.senses[node]]
         level = int(cells[here + dy * width + dx])
+        bumps += level == WALL
         if level != WALL:
+            moves += abs(dx + dy)
             here += dy * width + dx
             collected += level
             cells[here] = 0
         if len(trail):
             trail[step] = here
-        if not record_move(memory, dx, dy, level == WALL, blind):
-            break
+        goes_on = record_move(memory, dx, dy, level == WALL, blind)
         quarter_turns += (0, 1, 2, 1)[memory.state[WAY] - way & 3]
-    return collected
+        if not goes_on:
+            break
+    return Counts(collected, moves, bumps, quarter_turns)
 
 
 class Episode(NamedTuple):
@@ -83,7 +95,7 @@ def simulate(tree: Tree, room: Room, steps: int, blind: bool) -> Episode:
     here = room.start[1] * width + room.start[0]
     trail = np.zeros(steps, np.int64)
     memory = new_memory(max(room.cells.shape))
-    collected = play(flatten_grid_tree(tree), room.cells.flatten(), width, here, Rules(steps, blind), memory, trail)
+    collected, *_ = play(flatten_grid_tree(tree), room.cells.flatten(), width, here, Rules(steps, blind), memory, trail)
     return Episode(
         [(cell % width, cell // width) for cell in [here, *trail[trail > 0].tolist()]], dirt_share(collected, room)
     )

@@ -104,7 +104,7 @@ class RoomSource:
     """Makes rooms of one kind. With maps it takes their walls in turn, and starts the robot anywhere."""
 
     def __init__(self, kind: RoomKind, cell_m: float, maps: tuple[Room, ...] = ()) -> None:
-        self.kind = kind
+        self.kind, self.cell_m = kind, cell_m
         self.maps = maps
         empty = np.pad(np.zeros((kind.height, kind.width), np.uint8), 1, constant_values=WALL)
         self._bare = maps or (Room(empty, (kind.width // 2 + 1, kind.height // 2 + 1), cell_m, (-cell_m, -cell_m)),)

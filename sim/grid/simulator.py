@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from robot.draws import episode_key
 from robot.grid.language import GRID
 from robot.grid.memory import GridMemory, new_memory
+from robot.profile import RobotProfile
 from robot.track import Table
 from robot.tree import FlatTree, Tree, end_to_end, nth_tree, prune
 from sim.compiling import kernel
-from sim.grid.episode import Rules, flatten_grid_tree, play
+from sim.grid.episode import Counts, Rules, flatten_grid_tree, play
 from sim.grid.layouts import RoomSource, draw_room
 from sim.grid.lockstep import LANE_WORDS, LANES, MAX_LEAVES, TABLE_WORDS, fill_tables, play_rooms
 from sim.grid.room import WALL
+from sim.task import Episodes
 from sim.threads import run_jobs, usable_cores
 
 BATCH_BYTES = 4_000_000  # rooms are made this much at a time, so that any number of them fits in memory
@@ -58,7 +60,7 @@ def _play_lockstep(nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, step
 
 @kernel
 def _play_singly(
-    nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, rules: Rules, memory: GridMemory, collected: Any
+    nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, rules: Rules, memory: GridMemory, tables: Counts
 ) -> None:
     count, height, width = rooms.cells.shape
     no_trail = np.empty(0, np.int64)
@@ -68,7 +70,9 @@ def _play_singly(
         for room in range(count):
             for cell in range(len(cells)):
                 cells[cell] = flat_rooms[room, cell]
-            collected[number, room] = play(tree, cells, width, rooms.starts[room], rules, memory, no_trail)
+            counts = play(tree, cells, width, rooms.starts[room], rules, memory, no_trail)
+            tables.collected[number, room], tables.moves[number, room] = counts.collected, counts.moves
+            tables.bumps[number, room], tables.quarter_turns[number, room] = counts.bumps, counts.quarter_turns
 
 
 @lru_cache(maxsize=8192)
@@ -95,14 +99,18 @@ def draw_rooms(
     return rooms
 
 
-def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None) -> Table:
-    """The share that each tree collects in each room. Trees that differ only in dead branches are played once."""
+def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None, count_all: bool) -> Counts:
+    """A row for each tree, with the dirt as a share of each room's. Without `count_all`, the other tables are empty.
+
+    Trees that differ only in dead branches are played once.
+    """
     numbers: dict[Tree, int] = {}
     rows = [numbers.setdefault(_live_tree(tree), len(numbers)) for tree in trees]
     flats = [_flat_tree(tree) for tree in numbers]
     nodes, bounds = end_to_end(flats)
-    singly = np.diff(bounds) >= (0 if rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
-    collected = np.empty((len(flats), len(rooms.starts)), np.int64)
+    singly = np.diff(bounds) >= (0 if count_all or rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
+    tables = Counts(*np.empty((len(Counts._fields), len(flats), len(rooms.starts)), np.int64))
+    collected = tables.collected
     work = collected.size * rules.steps
     threads = (threads or usable_cores()) if work > LEAST_STEPS_TO_SHARE else 1
     jobs = min(len(flats), threads * (1 + work // STEPS_PER_JOB // threads))
@@ -114,23 +122,36 @@ def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None
             _play_lockstep(nodes, bounds, chosen[~slow], rooms, rules.steps, collected)
         if slow.any():
             memory = new_memory(max(rooms.cells.shape[1:]))
-            _play_singly(nodes, bounds, chosen[slow], rooms, rules, memory, collected)
+            _play_singly(nodes, bounds, chosen[slow], rooms, rules, memory, tables)
 
     run_jobs(job, jobs, threads)
     spotless = rooms.dirt == 0
-    return np.asarray((collected + spotless) / (rooms.dirt + spotless))[rows]
+    counts = tables._replace(collected=(collected + spotless) / (rooms.dirt + spotless))
+    return Counts(*(table[rows if count_all or table is counts.collected else []] for table in counts))
 
 
 class GridSimulator(NamedTuple):
     source: RoomSource
     rules: Rules
     seed: int
+    robot: RobotProfile = RobotProfile()
 
-    def coverage(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Table:
-        """The share of the dirt that each tree collects in each of a generation's first rooms."""
+    def _counts(
+        self, trees: Sequence[Tree], generation: int, count: int, threads: int | None, count_all: bool
+    ) -> Counts:
         size = max(1, BATCH_BYTES // self.source.bare_cells[0].size)
         batches = (
-            draw_rooms(self.source, self.seed, generation, first, min(size, episodes - first), threads)
-            for first in range(0, episodes, size)
+            draw_rooms(self.source, self.seed, generation, first, min(size, count - first), threads)
+            for first in range(0, count, size)
         )
-        return np.hstack([clean(trees, rooms, self.rules, threads) for rooms in batches])
+        parts = [clean(trees, rooms, self.rules, threads, count_all) for rooms in batches]
+        return Counts(*map(np.hstack, zip(*parts, strict=True)))
+
+    def coverage(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Table:
+        return np.asarray(self._counts(trees, generation, episodes, threads, False).collected)
+
+    def episodes(self, trees: Sequence[Tree], generation: int, episodes: int, threads: int | None) -> Episodes:
+        counts, robot = self._counts(trees, generation, episodes, threads, True), self.robot
+        distance_m, turning_s = counts.moves * self.source.cell_m, counts.quarter_turns * 90 / robot.turn_deg_s
+        duration_s = distance_m / robot.speed_m_s + turning_s + counts.bumps * robot.bump_s
+        return Episodes(counts.collected, counts.bumps.astype(float), distance_m, duration_s)

@@ -29,10 +29,10 @@ def _rooms(settings: WorldSettings, usual: RoomKind, cell_m: float, robot: Robot
     return RoomSource(settings.room(RoomKind(dirt=usual.dirt)), cell_m, maps)
 
 
-def _simulator(source: RoomSource, rules: Rules, seed: int) -> Simulator:
+def _simulator(source: RoomSource, rules: Rules, seed: int, robot: RobotProfile) -> Simulator:
     from sim.grid.simulator import GridSimulator
 
-    return GridSimulator(source, rules, seed)
+    return GridSimulator(source, rules, seed, robot)
 
 
 def _enough_rooms(usual: int, source: RoomSource) -> int:
@@ -54,7 +54,7 @@ class GridTask(TreeTask):
                 # This tree is meant for a real home, where a turn takes as long as a move and lanes beat zigzags.
                 turn_steps = 90 / self.robot.turn_deg_s / (settings.cell_m / self.robot.speed_m_s)
                 rules = rules._replace(steps=round(rules.steps * TIME_FOR_TURNS), turn_steps=turn_steps)
-        simulator = _simulator(source, rules, settings.seed)
+        simulator = _simulator(source, rules, settings.seed, self.robot)
         self.scorer = TreeScorer(simulator, settings.rooms or rooms, settings.threads, fitness)
         simulator.coverage(["stay"], 0, 1, 1)  # compile now, not on the training's clock
 
@@ -63,7 +63,10 @@ class GridTask(TreeTask):
         return Policy(world="grid", tree=tree, blind=blind, cell_m=cell_m, steps=steps, room=room, robot=self.robot)
 
     def result(self, champion: Tree) -> Result:
-        simulator, rooms = _simulator(self._source, self._rules, self.settings.seed), _enough_rooms(1000, self._source)
+        simulator, rooms = (
+            _simulator(self._source, self._rules, self.settings.seed, self.robot),
+            _enough_rooms(1000, self._source),
+        )
         score = simulator.coverage([champion], SCORING, rooms, self.settings.threads).mean()
         return Result(self.policy(champion), float(score), {})
 
@@ -85,7 +88,9 @@ class GridWorld(World):
         rules = Rules(settings.steps or policy.steps, policy.runs_blind(robot.senses, settings.blind))
         each = settings.episodes or (USUAL_EPISODES if settings.paths else _enough_rooms(1000, source))
         count = each * (len(source.maps) or 1)
-        (coverages,) = _simulator(source, rules, seed).coverage([policy.genome], EVALUATING, count, settings.threads)
+        (coverages,) = _simulator(source, rules, seed, robot).coverage(
+            [policy.genome], EVALUATING, count, settings.threads
+        )
         for number in range(count if settings.paths else 0):
             body = GridBody(source.room(seed, EVALUATING, number), robot)
             driven = drive(policy.controller(robot, seed, rules.blind), body, Limits(rules.steps))

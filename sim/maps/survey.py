@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from robot.display import as_html
 from robot.errors import InputError
 from robot.file_kinds import ROS_SUFFIXES, Kind
 from robot.files import StrPath
@@ -41,6 +42,12 @@ class MapSurvey:
             "y_m": [round(y_m, 3), round(y_m + height * plan.pixel_m, 3)],
             "notes": list(plan.notes),
         }
+
+    def __repr__(self) -> str:
+        return f"<map {self._reach.plan.name}: {self.floor_m2:.1f} m2 of floor>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self._reach.plan.name, self.to_data(), self.drawing())
 
     def drawing(self) -> str:
         """A small picture in text, with its legend."""

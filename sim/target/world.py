@@ -52,6 +52,7 @@ class TargetWorld(World):
         is_classic = settings.algorithm == "classic"
         return (
             {name: why for name, why in super().unused_in_training(settings).items() if name not in NEEDS_TARGET}
+            | always(("senses", "leaves"), "a tape has none")
             | always(["drift"], "a tape is trained with no drift")
             | always(("classic", "default"), "the rates of tapes are in the group `target`")
             | when(not is_classic, ["target.crossover"], "it needs --algorithm classic")

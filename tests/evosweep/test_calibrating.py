@@ -7,12 +7,12 @@ import pytest
 import evosweep
 from evosweep.calibrating import calibrate
 from firmware_bridge.calibration import measure_scales
+from firmware_bridge.emulators.suite import box_scene
 from firmware_bridge.kinds import find_kind
 from firmware_bridge.roomba.codec import SAFE
 from robot.errors import ChassisError, InputError
 from robot.motion import Pose
 from robot.profile import calibration_file, read_profile
-from tests.chassis_suite import box_scene
 from tests.roomba_rigs import ROOMBA, roomba_rig
 
 AT_THE_BACK = replace(box_scene(), start=Pose(-0.75, 0, 0))

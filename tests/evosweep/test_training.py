@@ -172,3 +172,20 @@ def test_histories_are_compared_as_csv_and_a_plot(cli, tmp_path):
     assert len(lines) == 17
     assert lines[-1].endswith(",'=b.json")
     assert (tmp_path / "h.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("settings", [{"furniture": 3}, {"blind": True}, {"world": "floor", "map": FLAT}])
+def test_a_fitness_with_a_third_argument_sees_bumps_distance_and_time(settings):
+    seen = []
+
+    def fitness(tree, coverages, episodes):
+        seen.append(episodes)
+        return coverages.mean()
+
+    settings = settings | {"population": 12, "rooms": 2, "generations": 2}
+    with_default = train(**settings, fitness=lambda tree, coverages, weight=1: weight * coverages.mean())
+    assert train(**settings, fitness=fitness).history == with_default.history == train(**settings).history
+    assert all(each.bumps.shape == each.distance_m.shape == each.duration_s.shape for each in seen)
+    assert seen[0].bumps.shape == (2,)
+    assert all((each.duration_s >= each.distance_m / 0.3 + each.bumps * 0.2 - 1e-6).all() for each in seen)
+    assert max(each.bumps.max() for each in seen) > 0 and max(each.distance_m.max() for each in seen) > 2

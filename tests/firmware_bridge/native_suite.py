@@ -4,11 +4,11 @@ import zlib
 
 import pytest
 
+from firmware_bridge.emulators.suite import Rig
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.native.codec import VERSION, WATCHDOG_S, Decoder, Kind, decode_outcome, encode
 from firmware_bridge.native.driver import NativeChassis
 from robot.motion import End
-from tests.chassis_suite import Rig
 
 OURS, OTHER = 0xC0DBDCDD, 5  # the first needs escaping
 

@@ -1,10 +1,10 @@
 import pytest
 
 from firmware_bridge.emulators.link_faults import FaultyLink
+from firmware_bridge.emulators.suite import ChassisSuite, box_scene
 from firmware_bridge.native.codec import split_frames
 from firmware_bridge.native.emulator import NativeEmulator
 from robot.profile import RobotProfile
-from tests.chassis_suite import ChassisSuite, box_scene
 from tests.firmware_bridge.native_suite import ProtocolSuite, native_rig
 
 

@@ -10,7 +10,11 @@ from ga.grid_genes import GridGenes
 from robot.grid.cells import FULL_DIRT, MOVES, SENSE_NAMES
 from robot.grid.language import GRID
 from robot.grid.room import RoomKind
+from robot.legs import Limits
+from robot.profile import RobotProfile
 from robot.tree import Branch, count_nodes, prune
+from sim.body import drive
+from sim.grid.body import GridBody
 from sim.grid.episode import Rules, simulate
 from sim.grid.layouts import RoomSource
 from sim.grid.room import WALL
@@ -60,7 +64,7 @@ def test_large_trees_are_scored_exactly(leaves):
     random, genes, tree = Random(leaves), GridGenes(), "up"
     for number in range(1, leaves):
         sense = SENSE_NAMES[(0, 1, 2, 3, 5, 6, 7, 8)[number % 8]]
-        tree = Branch(sense, 0.2 + 0.79 * number / leaves, tree, random.choice(genes.moves[1:4]))
+        tree = Branch(sense, 0.2 + 0.79 * number / leaves, tree, random.choice(genes.leaves[1:4]))
     assert count_nodes(prune(tree, GRID.ranges)) == 2 * leaves - 1
     source = RoomSource(RoomKind(), 0.25)
     shares = GridSimulator(source, Rules(400, False), 0).coverage([tree], 0, 4, 1)[0]
@@ -97,3 +101,16 @@ def test_the_guard_ends_a_sighted_loop_and_frees_a_blind_one():
     assert len(simulate(SPIRAL.tree, room, 2000, blind=True).cells) == 2001
     cupboard = RoomSource(RoomKind(width=1, height=2), 0.25).room(0, 0, 0)
     assert len(simulate(SPIRAL.tree, cupboard, 2000, blind=True).cells) < 300
+
+
+@pytest.mark.parametrize("blind", [False, True])
+def test_bumps_and_distance_are_those_of_a_body(blind):
+    source, robot = RoomSource(RoomKind(furniture=5), 0.25), RobotProfile(senses=("bumpers", "dirt_grid"))
+    episodes = GridSimulator(source, Rules(200, blind), 1).episodes([SPIRAL.tree], 0, 3, 1)
+    assert episodes.bumps.any() or not blind
+    for number in range(3):
+        legs = drive(SPIRAL.controller(robot, 0, blind), GridBody(source.room(1, 0, number), robot), Limits(200)).legs
+        assert episodes.bumps[0, number] == sum(leg.bumped for leg in legs)
+        assert episodes.distance_m[0, number] == sum(leg.outcome.distance_mm for leg in legs) / 1000
+        # A body also drives up to each obstacle and back.
+        assert 0.8 < episodes.duration_s[0, number] / legs[-1].time_s <= 1

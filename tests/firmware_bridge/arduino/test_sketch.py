@@ -12,11 +12,11 @@ import pytest
 import evosweep
 from firmware_bridge.arduino.export import write_firmware
 from firmware_bridge.emulators.link_faults import FaultyLink
+from firmware_bridge.emulators.suite import ChassisSuite, box_scene
 from firmware_bridge.logs.reading import read_log
 from firmware_bridge.native.codec import split_frames
 from robot.errors import ChassisError
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER, End, Motion, Pose
-from tests.chassis_suite import ChassisSuite, box_scene
 from tests.firmware_bridge.arduino.simulated_uno import (
     CLIFF_SWITCH,
     M_PER_STEP,

@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from firmware_bridge.emulators.suite import box_scene
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.kinds import find_kind
 from firmware_bridge.native.codec import WATCHDOG_S, Decoder, Kind, encode, encode_outcome
@@ -12,7 +13,6 @@ from firmware_bridge.roomba.codec import PASSIVE
 from robot.errors import ChassisError
 from robot.motion import End, Motion, Outcome, Reading
 from robot.profile import RobotProfile
-from tests.chassis_suite import box_scene
 from tests.firmware_bridge.native_suite import native_rig, raw_frame
 from tests.roomba_rigs import roomba_rig
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.chassis_suite import ChassisSuite
+from firmware_bridge.emulators.suite import ChassisSuite
 from tests.roomba_rigs import roomba_rig
 
 

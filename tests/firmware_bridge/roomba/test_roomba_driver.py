@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 import evosweep
+from firmware_bridge.emulators.suite import box_scene
 from firmware_bridge.roomba.codec import OFF, PASSIVE, SAFE, Opcode
 from firmware_bridge.validation.decisions import check_decisions
 from robot.errors import ChassisError
 from robot.motion import End, Motion, Pose
-from tests.chassis_suite import box_scene
 from tests.roomba_rigs import roomba_rig, stairs_scene
 
 

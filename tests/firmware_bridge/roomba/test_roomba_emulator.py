@@ -5,9 +5,9 @@ import struct
 
 import pytest
 
+from firmware_bridge.emulators.suite import box_scene
 from firmware_bridge.roomba.emulator.device import RoombaEmulator
 from robot.errors import InputError
-from tests.chassis_suite import box_scene
 from tests.roomba_rigs import ROOMBA, roomba_rig, stairs_scene
 
 

@@ -1,0 +1,42 @@
+"""How results look in a notebook."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from html import escape
+from typing import Any
+
+MOST_LINES = 200
+_LEFT = 'style="text-align:left"'
+
+
+def as_html(title: str, rows: Mapping[str, object], listing: str = "") -> str:
+    """A table of the rows that have a value, above any listing. All text stays text."""
+    cells = "".join(
+        f"<tr><th {_LEFT}>{escape(name)}</th><td {_LEFT}>{escape(_text(value))}</td></tr>"
+        for name, value in rows.items()
+        if value not in (None, "", {}, [])
+    )
+    lines = listing.splitlines()
+    lines[MOST_LINES:] = [f"... and {len(lines) - MOST_LINES:,} more lines"] * (len(lines) > MOST_LINES)
+    below = f'<pre style="white-space:pre-wrap">{escape(chr(10).join(lines))}</pre>' * bool(lines)
+    return f"<div><b>{escape(title)}</b><table>{cells}</table>{below}</div>"
+
+
+def _text(value: object) -> str:
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_text(item)}" for name, item in value.items())
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_text, value))
+    return f"{value:,.4f}".rstrip("0").rstrip(".") if isinstance(value, float) else str(value)
+
+
+class Shown:
+    """A dataclass that a notebook shows as a table of its fields."""
+
+    def _rows(self: Any, *left_out: str) -> dict[str, object]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.name not in left_out}
+
+    def _repr_html_(self) -> str:
+        return as_html(type(self).__name__, self._rows())

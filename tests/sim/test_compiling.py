@@ -1,0 +1,114 @@
+"""A kernel never runs code that has since been changed, in one process or from the disk."""
+
+import os
+import subprocess
+import sys
+from types import ModuleType
+
+import numpy as np
+import pytest
+
+from robot.errors import InputError
+from sim import compiling
+from sim.compiling import kernel
+
+SOURCE = """
+import math, numba, numpy as np
+LIMIT, TABLE = 1, np.array([10.0, 20.0])
+def helper(x): return x + LIMIT
+@numba.njit
+def jitted(x): return x + 100 * LIMIT
+def scaled(by):
+    def inner(x): return by * x
+    return inner
+closure = scaled(1000)
+def own(x, extra=0.5): return helper(x) + TABLE[1] + jitted(0) + closure(1) + other.constant + other.function(0) + extra
+"""
+_callee = None
+
+
+def _call(x):
+    return _callee(x)
+
+
+def compiled(function):
+    return kernel(_call, _callee=function)
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+
+
+@pytest.fixture
+def notebook():
+    """Code with no source file, which uses a module of its user's."""
+    other = ModuleType("other")
+    exec("constant = 0.25\ndef function(x): return x + 0.125", vars(other))
+    exec(SOURCE, names := {"other": other, "__name__": "__main__"})
+    return names
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "def own(x): return -x",
+        "def helper(x): return x - LIMIT",
+        "LIMIT = 2",
+        "TABLE[1] = 7",
+        "closure = scaled(3000)",
+        "other.constant = 4.0",
+        "other.function = lambda x: 9.0",
+        "own.__defaults__ = (0.75,)",
+    ],
+)
+def test_a_change_to_anything_that_it_reaches_is_seen(notebook, change):
+    before = compiled(notebook["own"])(1.0)
+    assert before == 2 + 20 + 100 + 1000 + 0.25 + 0.125 + 0.5
+    exec(change, notebook)
+    notebook["jitted"] = notebook["jitted"].py_func  # for the plain call below
+    assert before != compiled(notebook["own"])(1.0) == notebook["own"](1.0)
+
+
+def test_an_unchanged_script_is_compiled_once_and_a_changed_one_again(tmp_path):
+    script = (
+        "from sim.compiling import kernel\nunrelated = {}\ndef helper(): return {}\nprint(kernel(lambda: helper())())"
+    )
+
+    def run(*values):
+        (tmp_path / "script.py").write_text(script.format(*values))
+        os.utime(tmp_path / "script.py", (1e9, 1e9))  # numba's own stamp sees no change
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        printed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, env=environment)
+        return int(printed), len(list(tmp_path.rglob("*.nbi")))
+
+    assert [run(1, 5), run(2, 5), run(2, 6)] == [(5, 1), (5, 1), (6, 2)]
+
+
+def test_old_versions_do_not_pile_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling, "MOST_CACHED", 2)
+    for number in range(6):
+        assert compiled(lambda x, number=number: x + number)(1) == 1 + number
+    assert len(list(tmp_path.rglob("*.nbi"))) == len(list(tmp_path.rglob("*.nbc"))) == 3
+
+
+def test_a_users_code_is_checked_as_it_runs():
+    table = np.zeros(2)
+    with pytest.raises(IndexError):
+        compiled(lambda x: table[x])(2)
+    with pytest.raises(ZeroDivisionError):
+        compiled(lambda x: 1 / x)(0.0)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import random\nown = lambda x: random.random()",
+        "import numpy\nown = lambda x: numpy.random.rand()",
+        "from random import gauss\nown = lambda x: gauss(0, 1)",
+    ],
+)
+def test_unseeded_draws_are_refused(source):
+    exec(source, names := {"__name__": "__main__"})
+    with pytest.raises(InputError, match=r"robot\.chance"):
+        compiled(names["own"])(0)
