@@ -58,15 +58,10 @@ def with_checked_choices(settings: TrainSettings, add_declared: bool) -> TrainSe
 
 
 def _grid(settings: TrainSettings, task: Any, own: Operators) -> Search[Any]:
-    if settings.algorithm == "classic":
-        return ClassicSearch(
-            GridGenes().only(settings.senses, settings.leaves),
-            settings.population or 100,
-            settings.classic,
-            own.selection,
-            own.mutation,
-        )
-    genes = UsefulGridGenes(settings.blind).only(settings.senses, settings.leaves)
+    is_classic = settings.algorithm == "classic"
+    genes = (GridGenes() if is_classic else UsefulGridGenes(settings.blind)).only(settings.senses, settings.leaves)
+    if is_classic:
+        return ClassicSearch(genes, settings.population or 100, settings.classic, own.selection, own.mutation)
     return DefaultSearch(genes, settings.population or 400, settings.default, own.selection, own.mutation)
 
 

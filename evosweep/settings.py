@@ -140,11 +140,9 @@ class TrainSettings(Settings, TaskSettings):
 
     def recipe(self) -> dict[str, Any]:
         """What shapes the result, apart from the number of generations. Defaults are left out."""
-        world = world_named(self.world)
-        unused = {"classic", "default"} - {self.algorithm} | {"drift"} & {
-            *world.unused(self),
-            *world.unused_in_training(self),
-        }
+        world, unused = world_named(self.world), {"classic", "default"} - {self.algorithm}
+        if "drift" in world.unused(self) | world.unused_in_training(self):
+            unused.add("drift")
         changed = self.model_dump(mode="json", exclude_defaults=True, exclude=unused | HOW_IT_RUNS)
         return {"world": self.world, "algorithm": self.algorithm, "seed": self.seed} | changed
 

@@ -58,8 +58,8 @@ class Trainer:
         unused_settings.mention(settings, self.task.unused)
         search = SEARCHES[settings.world](settings, self.task, self._operators)
         self._evolution = Evolution(search, self.task.scorer, self.task.size, settings.seed)
-        self._keeper = folder and Checkpointer(folder, fresh_checkpoint(settings), settings.resume, settings.out)
-        self.train_s = self._keeper.begin(self._evolution) if self._keeper else 0.0
+        self._checkpointer = folder and Checkpointer(folder, fresh_checkpoint(settings), settings.resume, settings.out)
+        self.train_s = self._checkpointer.begin(self._evolution) if self._checkpointer else 0.0
         self.history = self._evolution.history
 
     @property
@@ -99,8 +99,8 @@ class Trainer:
         began_s = time.perf_counter()
         generation = self._evolution.step()
         self.train_s += time.perf_counter() - began_s
-        if self._keeper:
-            self._keeper.save_if_due(self._evolution, self.train_s)
+        if self._checkpointer:
+            self._checkpointer.save_if_due(self._evolution, self.train_s)
         return generation
 
     def run(self, stop: StopRequest, on_generation: Listener | None = None) -> TrainResult:
@@ -123,8 +123,8 @@ class Trainer:
     def finish(self) -> TrainResult:
         """Pick the champion so far, and write the files that the settings name."""
         settings, history, interrupted = self.settings, self.history, self.share_done < 1
-        if self._keeper:
-            self._keeper.save(self._evolution, self.train_s, finished=not interrupted)
+        if self._checkpointer:
+            self._checkpointer.save(self._evolution, self.train_s, finished=not interrupted)
         policy, score, details = self.task.result(self._evolution.search.champion(self.task.judge))
         recipe = settings.recipe() | {"generations": len(history)}
         recipe.pop("robot", None)  # the policy holds it already

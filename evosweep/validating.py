@@ -52,7 +52,7 @@ def validate(
     `policy` is by default the one inside the log, and the settings say where it ran.
     """
     checked = SceneSettings.from_arguments(settings)
-    claimed = load_policy(policy) if policy else None
+    claimed = None if policy is None else load_policy(policy)
     check_suffix(report, Kind.REPORT, (".html", ".htm"))
     check_outputs([(report, Kind.REPORT)], [log, policy, truth, *checked.map_files])
     evidence = None

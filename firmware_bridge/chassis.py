@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -59,10 +58,11 @@ class Chassis(ABC):
     def halt(self) -> bool:
         """Safe at any time. A second call only repeats the answer."""
         if self._stop_confirmed is None:
-            with suppress(ChassisError):
+            try:
+                self._stop_confirmed = bool(self.stop())
+            except ChassisError:
                 self._stop_confirmed = False
-                self._stop_confirmed = self.stop()
-        return bool(self._stop_confirmed)
+        return self._stop_confirmed
 
     def dock(self) -> None:
         """After `halt`, send it home to charge. Only for a chassis that `can_dock`."""

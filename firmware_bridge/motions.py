@@ -45,12 +45,6 @@ def perform(
     once_begun()
     outcome = pushing_from_mm = None
     while not (outcome or stop.reason):
-        if link.now_s() > overdue_s:
-            raise ChassisError(
-                f"{link.name}: a motion took far too long. Check that the wheels turn freely, "
-                "and that the robot profile's speeds are true.",
-                "motion_overdue",
-            )
         for news in chassis.poll():
             if isinstance(news, Outcome):
                 outcome = news
@@ -66,4 +60,10 @@ def perform(
                     "Its firmware must end the motion there: see docs/protocol.md.",
                     "obstacle_ignored",
                 )
+        if not outcome and link.now_s() > overdue_s:
+            raise ChassisError(
+                f"{link.name}: a motion took far too long. Check that the wheels turn freely, "
+                "and that the robot profile's speeds are true.",
+                "motion_overdue",
+            )
     return outcome

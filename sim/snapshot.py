@@ -7,8 +7,11 @@ import dis
 import hashlib
 import sys
 from collections.abc import Mapping
-from types import CellType, CodeType, FunctionType, ModuleType
+from enum import Enum, EnumType
+from numbers import Number
+from types import CellType, CodeType, FunctionType, ModuleType, NoneType
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from numba.extending import register_jitable
@@ -20,7 +23,7 @@ _UNCHECKED = {"forceinline": True, "error_model": "numpy", "_nrt": False}
 # Any other fails where plain Python would.
 _CHECKED = {"forceinline": True, "error_model": "python", "_nrt": True, "boundscheck": True}
 
-
+_PLAIN = (NoneType, Number, str, bytes, slice, frozenset, Enum, ModuleType, np.bool_, np.dtype, np.ufunc)
 _LIBRARIES = sys.stdlib_module_names - {"__main__"} | {"numba", "numpy", "scipy"}
 
 
@@ -34,19 +37,18 @@ def _options(function: FunctionType) -> dict[str, object]:
     return _UNCHECKED if _is_ours(function) and not returns_array else _CHECKED
 
 
-def _globals_used(code: CodeType) -> list[list[str]]:
-    """Each as its name, and the attributes that are then taken of it."""
+def _outer_names(code: CodeType) -> list[list[str]]:
+    """Each global or captured name that it reads, followed by the attributes that it then takes."""
     paths: list[list[str]] = []
-    in_path = False
+    path = None
     for step in dis.get_instructions(code):
-        if step.opname == "LOAD_GLOBAL":
-            paths.append([step.argval])
-        elif in_path and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            paths[-1].append(step.argval)
-        in_path = step.opname == "LOAD_GLOBAL" or (
-            in_path and step.opname in ("LOAD_ATTR", "LOAD_METHOD", "EXTENDED_ARG")
-        )
-    return paths + [path for inner in code.co_consts if isinstance(inner, CodeType) for path in _globals_used(inner)]
+        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            paths.append(path := [step.argval])
+        elif path and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            path.append(step.argval)
+        elif step.opname != "EXTENDED_ARG":
+            path = None
+    return paths + [path for inner in code.co_consts if isinstance(inner, CodeType) for path in _outer_names(inner)]
 
 
 def _is_library(module: str | None) -> bool:
@@ -61,6 +63,15 @@ def _refuse_unseeded(*names: str) -> None:
         )
 
 
+def _wording(value: Any) -> str:
+    """Text that is the same only for the same value. Where that is not certain, it is never the same."""
+    module, name = getattr(value, "__module__", None) or "", getattr(value, "__name__", "")
+    if _is_library(module) and getattr(sys.modules.get(module), name, None) is value:
+        return f"{module}.{name}"
+    is_plain = isinstance(value, _PLAIN) or (isinstance(value, type) and issubclass(value, Exception))
+    return repr(value) if is_plain else uuid4().hex
+
+
 def _records_in(annotated: Any) -> tuple[type, ...]:
     return tuple(kind for kind in getattr(annotated, "__annotations__", {}).values() if hasattr(kind, "_fields"))
 
@@ -73,12 +84,18 @@ class Snapshot:
         self._copies: dict[FunctionType, FunctionType] = {}
 
     def of_function(self, function: Any, **replaced: object) -> FunctionType:
-        code, known = function.__code__, function.__globals__ | replaced
-        self.of((code, _options(function), function.__defaults__, _records_in(function)))
-        cells = tuple(CellType(self.of(cell.cell_contents)) for cell in function.__closure__ or ())
-        copy = FunctionType(code, {"__name__": function.__module__}, None, function.__defaults__, cells)
-        self._copies[function] = copy
-        copy.__globals__.update(self._members(known, [*_globals_used(code), *([name] for name in replaced)]))
+        code, cells = function.__code__, tuple(CellType() for _ in function.__closure__ or ())
+        # Loading from the cache imports this, and a user's module may be gone by then, or never had a name.
+        module = function.__module__ if _is_ours(function) else __name__
+        copy = FunctionType(code, {"__name__": module}, None, function.__defaults__, cells)
+        self._copies[function], copy.__kwdefaults__ = copy, function.__kwdefaults__
+        defaults = function.__defaults__, tuple((function.__kwdefaults__ or {}).items())
+        self.of((code, repr(_options(function)), defaults, _records_in(function)))
+        captured = dict(zip(code.co_freevars, (cell.cell_contents for cell in function.__closure__ or ()), strict=True))
+        paths = [*_outer_names(code), *([name] for name in (*replaced, *captured))]
+        copy.__globals__.update(self._members(function.__globals__ | replaced | captured, paths))
+        for name, cell in zip(captured, cells, strict=True):
+            cell.cell_contents = copy.__globals__[name]
         return copy
 
     def users_functions(self) -> list[FunctionType]:
@@ -118,12 +135,9 @@ class Snapshot:
                 self.of(item)
         elif hasattr(value, "_fields"):
             self.of((value._fields, _records_in(value)))
+        elif isinstance(value, EnumType):
+            self.of(tuple((member.name, member.value) for member in list[Any](value)))
         else:
             _refuse_unseeded(type(getattr(value, "__self__", None)).__module__)
-            is_library = callable(value) and _is_library(getattr(value, "__module__", None))
-            self.digest.update(
-                f"{value.__module__}.{value.__name__}".encode()
-                if is_library and hasattr(value, "__name__")
-                else repr(value).encode()
-            )
+            self.digest.update(_wording(value).encode())
         return value

@@ -185,7 +185,8 @@ class NativeChassis(Chassis):
             self._awaiting_outcome = False
             counted = decode_outcome(frame)
             turn_cdeg, arc_cdeg = round(counted.turn_cdeg * turn_scale), round(counted.arc_cdeg * turn_scale)
-            return [Outcome(turn_cdeg, round(counted.distance_mm * distance_scale), arc_cdeg, *counted[3:])]
+            distance_mm = round(counted.distance_mm * distance_scale)
+            return [counted._replace(turn_cdeg=turn_cdeg, distance_mm=distance_mm, arc_cdeg=arc_cdeg)]
         if frame.kind != Kind.WELCOME:
             self._counts["repeated_frames"] += 1
         return []

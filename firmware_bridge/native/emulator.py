@@ -43,8 +43,8 @@ class _Underway(NamedTuple):
         elapsed_s = now_s - self.began_s
         turned = min(1.0, elapsed_s / self.turn_s) if self.turn_s else 1.0
         driven = min(1.0, max(0.0, elapsed_s - self.turn_s) / self.drive_s) if self.drive_s else 0.0
-        turn_cdeg, distance_mm, arc_cdeg = self.outcome[:3]
-        return round(turn_cdeg * turned), round(distance_mm * driven), round(arc_cdeg * driven)
+        whole = self.outcome
+        return round(whole.turn_cdeg * turned), round(whole.distance_mm * driven), round(whole.arc_cdeg * driven)
 
 
 class NativeEmulator(Device):

@@ -214,16 +214,19 @@ class RoombaChassis(Chassis):
         try:
             return (confirmed := self._connected and self._come_to_rest())
         finally:
-            if self._guardian:
-                self._guardian.close(confirmed)
+            self._close_guardian(confirmed)
+
+    def _close_guardian(self, robot_stopped: bool) -> None:
+        guardian, self._guardian = self._guardian, None
+        if guardian:
+            guardian.close(robot_stopped)
 
     def _come_to_rest(self) -> bool:
         """Repeat the stop until the robot is Passive and at rest. Then leave it Off, where it sleeps and charges."""
         link, tracker = self._link, self._tracker
         link.write(_STOP + codec.BRUSHES_OFF)
         if self._guardian and self._guardian.tripped:  # let it finish, or it would end the stream again
-            self._guardian.close(robot_stopped=False)
-            self._guardian = None
+            self._close_guardian(robot_stopped=False)
         deadline_s, confirmed = link.now_s() + HALT_S, False
         while not confirmed and link.now_s() < deadline_s:
             # Only Safe mode ends a cleaning cycle, which noise on the line can have started.

@@ -64,21 +64,21 @@ def _skip_coverage(reason: str) -> Coverage:
     return Coverage([Check(name, "skipped", reason) for name in COVERAGE_CHECKS])
 
 
+def _assess_coverage(evidence: Evidence) -> Coverage:
+    log, scene, truth = evidence
+    if not isinstance(model := _model_of(evidence), str):
+        return model.assess(truth)
+    if log.damage or not (log.steps and scene and log.header.policy.why_not_runnable()) or truth is None:
+        return _skip_coverage(model)
+    # What it truly swept needs none of its user's code.
+    return _skip_coverage(model)._replace(true=float(evidence.recording().coverage(np.array([log.duration_s]))[0]))
+
+
 def judge(evidence: Evidence, policy: Policy | None) -> Validation:
     log = evidence.log
     state = "the log is whole" if log.complete else "the log was cut short, and is sound as far as it goes"
     decisions = check_decisions(log, policy or log.header.policy)
-    coverage = _skip_coverage(model) if isinstance(model := _model_of(evidence), str) else model.assess(evidence.truth)
-    if (
-        coverage.true is None
-        and evidence.scene
-        and evidence.truth is not None
-        and log.steps
-        and not log.damage
-        and log.header.policy.why_not_runnable()
-    ):
-        # Measuring it needs no prediction.
-        coverage = coverage._replace(true=float(evidence.recording().coverage(np.array([log.duration_s]))[0]))
+    coverage = _assess_coverage(evidence)
     checks = [
         Check.of("integrity", not log.damage, log.damage or state),
         *([check_policy(log, policy)] if policy else []),

@@ -11,9 +11,18 @@ import pytest
 from robot.errors import InputError
 from sim import compiling
 from sim.compiling import kernel
+from sim.floor import batch, stepping
+from sim.grid import simulator
+from sim.snapshot import Snapshot
 
 SOURCE = """
-import math, numba, numpy as np
+import enum, math, numba, numpy as np
+class Gear(enum.IntEnum):
+    LOW = 0
+def holding(module):
+    def inner(x): return module.held
+    return inner
+held = holding(other)
 LIMIT, TABLE = 1, np.array([10.0, 20.0])
 def helper(x): return x + LIMIT
 @numba.njit
@@ -22,7 +31,9 @@ def scaled(by):
     def inner(x): return by * x
     return inner
 closure = scaled(1000)
-def own(x, extra=0.5): return helper(x) + TABLE[1] + jitted(0) + closure(1) + other.constant + other.function(0) + extra
+def own(x, extra=0.5):
+    of_module = other.constant + other.function(0) + held(0)
+    return helper(x) + TABLE[1] + jitted(0) + closure(1) + of_module + extra + Gear.LOW.value
 """
 _callee = None
 
@@ -44,7 +55,7 @@ def _own_cache(tmp_path, monkeypatch):
 def notebook():
     """Code with no source file, which uses a module of its user's."""
     other = ModuleType("other")
-    exec("constant = 0.25\ndef function(x): return x + 0.125", vars(other))
+    exec("constant, held = 0.25, 0.0\ndef function(x): return x + 0.125", vars(other))
     exec(SOURCE, names := {"other": other, "__name__": "__main__"})
     return names
 
@@ -58,6 +69,8 @@ def notebook():
         "TABLE[1] = 7",
         "closure = scaled(3000)",
         "other.constant = 4.0",
+        "other.held = 4.0",
+        "class Gear(enum.IntEnum):\n    LOW = 5",
         "other.function = lambda x: 9.0",
         "own.__defaults__ = (0.75,)",
     ],
@@ -112,3 +125,27 @@ def test_unseeded_draws_are_refused(source):
     exec(source, names := {"__name__": "__main__"})
     with pytest.raises(InputError, match=r"robot\.chance"):
         compiled(names["own"])(0)
+
+
+def test_the_built_in_kernels_have_one_digest_each():
+    """Or they would be compiled again in every process."""
+    kernels = [
+        batch._run,
+        stepping._step,
+        *(each.__wrapped__ for each in (simulator._draw_rooms, simulator._play_lockstep, simulator._play_singly)),
+    ]
+    for function in kernels:
+        first, second = Snapshot(), Snapshot()
+        first.of_function(function), second.of_function(function)
+        assert first.digest.digest() == second.digest.digest()
+
+
+def test_code_from_a_module_that_cannot_be_imported_loads_from_the_cache(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "from sim.compiling import kernel\n"
+        "exec('def own(x): return 1 / x', names := {'__name__': 'never_imported'})\n"
+        "def entry(x): return callee(x)\n"
+        "print(kernel(entry, callee=names['own'])(4))\n"
+    )
+    assert [subprocess.check_output([sys.executable, script], text=True) for _ in range(2)] == ["0.25\n"] * 2

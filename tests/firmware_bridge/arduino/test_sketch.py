@@ -63,7 +63,9 @@ def edited_uno(simulator, folder, *edits):
 
 
 class TestSketch(ChassisSuite, ProtocolSuite):
-    pass
+    @pytest.fixture
+    def rig(self, device):
+        return native_rig(device, lambda: device.pose)
 
 
 def test_it_takes_at_most_half_of_an_uno(build, device, rig):
