@@ -9,8 +9,8 @@ import sys
 from collections.abc import Mapping
 from enum import Enum, EnumType
 from numbers import Number
-from types import CellType, CodeType, FunctionType, ModuleType, NoneType
-from typing import Any
+from types import CellType, CodeType, FunctionType, ModuleType, NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
 from uuid import uuid4
 
 import numpy as np
@@ -31,10 +31,18 @@ def _is_ours(function: FunctionType) -> bool:
     return str(function.__module__).startswith(("robot.", "sim."))
 
 
+def _holds_only_numbers(kind: Any) -> bool:
+    if get_origin(kind) in (Union, UnionType) or tuple in getattr(get_origin(kind), "__mro__", ()):
+        return all(map(_holds_only_numbers, get_args(kind)))
+    if hasattr(kind, "_fields"):
+        return all(map(_holds_only_numbers, kind.__annotations__.values()))
+    return kind in (None, NoneType, ..., bool, int, float)
+
+
 def _options(function: FunctionType) -> dict[str, object]:
-    result = function.__annotations__.get("return")
-    returns_array = "ndarray" in str(getattr(result, "__annotations__", result))  # which must be counted
-    return _UNCHECKED if _is_ours(function) and not returns_array else _CHECKED
+    """An array that is returned uncounted would be freed twice."""
+    is_safe = _is_ours(function) and _holds_only_numbers(function.__annotations__.get("return", Any))
+    return _UNCHECKED if is_safe else _CHECKED
 
 
 def _outer_names(code: CodeType) -> list[list[str]]:

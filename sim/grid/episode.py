@@ -1,6 +1,6 @@
 """One tree in one room, step by step: the rules of the grid world."""
 
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +17,16 @@ class Rules(NamedTuple):
     turn_steps: float = 0.0  # how many of the steps each quarter turn uses up
 
 
-class Counts(NamedTuple):
+Count = TypeVar("Count")
+
+
+class Counts(NamedTuple, Generic[Count]):
     """Of one episode, or tables of them."""
 
-    collected: Any
-    moves: Any
-    bumps: Any
-    quarter_turns: Any
+    collected: Count
+    moves: Count
+    bumps: Count
+    quarter_turns: Count
 
 
 def flatten_grid_tree(tree: Tree) -> FlatTree:
@@ -41,7 +44,7 @@ def play(
     rules: Rules,
     memory: GridMemory,
     trail: NDArray[np.int64],
-) -> Counts:
+) -> Counts[int]:
     """Clean a flattened room in place. `trail` takes the cell after each step."""
     steps, blind, turn_steps = rules
     start(memory)

@@ -60,7 +60,7 @@ def _play_lockstep(nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, step
 
 @kernel
 def _play_singly(
-    nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, rules: Rules, memory: GridMemory, tables: Counts
+    nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, rules: Rules, memory: GridMemory, tables: Counts[Any]
 ) -> None:
     count, height, width = rooms.cells.shape
     no_trail = np.empty(0, np.int64)
@@ -99,7 +99,7 @@ def draw_rooms(
     return rooms
 
 
-def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None, count_all: bool) -> Counts:
+def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None, count_all: bool) -> Counts[Any]:
     """A row for each tree, with the dirt as a share of each room's. Without `count_all`, the other tables are empty.
 
     Trees that differ only in dead branches are played once.
@@ -138,7 +138,7 @@ class GridSimulator(NamedTuple):
 
     def _counts(
         self, trees: Sequence[Tree], generation: int, count: int, threads: int | None, count_all: bool
-    ) -> Counts:
+    ) -> Counts[Any]:
         size = max(1, BATCH_BYTES // self.source.bare_cells[0].size)
         batches = (
             draw_rooms(self.source, self.seed, generation, first, min(size, count - first), threads)

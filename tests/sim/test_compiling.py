@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from types import ModuleType
+from typing import NewType
 
 import numpy as np
 import pytest
@@ -149,3 +150,14 @@ def test_code_from_a_module_that_cannot_be_imported_loads_from_the_cache(tmp_pat
         "print(kernel(entry, callee=names['own'])(4))\n"
     )
     assert [subprocess.check_output([sys.executable, script], text=True) for _ in range(2)] == ["0.25\n"] * 2
+
+
+def test_an_array_that_one_of_our_functions_returns_stays_counted():
+    """numpy's name for an array's type differs between its versions."""
+    names = {"__name__": "robot.made_up", "Opaque": NewType("Opaque", object)}
+    exec("def own(table) -> Opaque: return table[1:]", names)
+    table, run = np.arange(4.0), compiled(names["own"])
+    references = sys.getrefcount(table)
+    part = run(table)
+    assert part.tolist() == [1, 2, 3]
+    assert sys.getrefcount(table) > references
