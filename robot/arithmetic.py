@@ -66,3 +66,12 @@ def arc_steps(heading_rad: float, step: float, bend_rad: float) -> tuple[float, 
     chord = step * half_sine / (bend_rad / 2) if abs(bend_rad) > 1e-9 else step
     cosine, sine = direction(heading_rad + bend_rad / 2)
     return chord * cosine, chord * sine, 1 - 2 * half_sine * half_sine, 2 * half_sine * half_cosine
+
+
+def bell(squared_deviations: float) -> float:
+    """Close to exp(-x / 2), with somewhat heavier tails."""
+    root = 1 / (1 + squared_deviations * (1 / 32))
+    root *= root
+    root *= root
+    root *= root
+    return root * root

@@ -15,13 +15,16 @@ Sensor = Literal["bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt
 
 
 class Drift(Record):
-    """Standard deviations by which the true heading departs from odometry, at `--drift 1`."""
+    """Standard deviations by which the true motion departs from odometry, at `--drift 1`."""
 
     deg_per_quarter_turn: float = Field(1.0, ge=0, le=45)
     deg_per_bump: float = Field(0.5, ge=0, le=45)
     deg_per_root_m: float = Field(0.5, ge=0, le=45)
     turn_bias: float = Field(0.005, ge=0, le=0.5, description="Share of each turn, drawn once for each run")
     bias_deg_per_m: float = Field(0.25, ge=0, le=45, description="Drawn once for each run")
+    distance_bias: float = Field(0.0, ge=0, le=0.1, description="Share of each distance, drawn once for each run")
+    twist_share: float = Field(0.0, ge=0, le=1, description="Share of the bumps that also twist the robot")
+    deg_per_twist: float = Field(5.0, ge=0, le=45)
 
 
 class RobotProfile(Record):

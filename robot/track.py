@@ -1,5 +1,6 @@
 """A run's legs as columns."""
 
+from robot.profile import RobotProfile
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
@@ -49,13 +50,22 @@ class Track(NamedTuple):
         dx_m, dy_m = chords_m * np.cos(bearings_rad), chords_m * np.sin(bearings_rad)
         return legs, shares, self.x_m[legs] + dx_m, self.y_m[legs] + dy_m
 
-    def path(self, turn_deg_s: float, gap_m: float) -> Table:
+    def times_s(self, profile: RobotProfile, legs: Integers, shares: Table) -> Table:
+        """When it had driven those shares of those legs. A leg's time is split as the profile would split it."""
+        ramp_s = profile.speed_m_s / (profile.acceleration_m_s2 or np.inf)
+        turning_s, arc_s = (np.abs(cdeg) / 100 / profile.turn_deg_s for cdeg in (self.turn_cdeg, self.arc_cdeg))
+        turning_s, driving_s = (
+            steady_s + np.minimum(ramp_s, np.sqrt(steady_s * ramp_s))
+            for steady_s in (turning_s, np.maximum(np.abs(self.distance_mm) / 1000 / profile.speed_m_s, arc_s))
+        )
+        took_s = self.duration_ms / 1000
+        pace = took_s / (turning_s + driving_s + profile.bump_s * (self.end > 0)).clip(1e-9)
+        return np.maximum.accumulate((took_s.cumsum() - took_s + turning_s * pace)[legs] + shares * (driving_s * pace)[legs])
+
+    def path(self, profile: RobotProfile, gap_m: float) -> Table:
         """Rows of time_s, x_m and y_m, at most `gap_m` apart."""
         legs, shares, x_m, y_m = self.points(gap_m)
-        took_s = self.duration_ms / 1000
-        driving_s = np.maximum(0, took_s - np.abs(self.turn_cdeg) / 100 / turn_deg_s)
-        times_s = took_s.cumsum()[legs] - (1 - shares) * driving_s[legs]
-        return np.vstack([np.zeros(3), np.column_stack([np.maximum.accumulate(times_s), x_m, y_m])])
+        return np.vstack([np.zeros(3), np.column_stack([self.times_s(profile, legs, shares), x_m, y_m])])
 
 
 ROW = np.dtype([(name, float if kind == Table else np.int64) for name, kind in Track.__annotations__.items()])

@@ -101,7 +101,7 @@ class RunLog:
 
     def odometry_path(self, gap_m: float = 0.04) -> Table:
         """Rows of (time_s, x_m, y_m) as the controller believed them, from a start at the origin."""
-        return self.track.path(self.header.profile.turn_deg_s, gap_m)
+        return self.track.path(self.header.profile, gap_m)
 
 
 def read_log(path: StrPath) -> RunLog:

@@ -2,11 +2,13 @@
 
 import math
 
-from robot.arithmetic import DEGREE
+from robot.arithmetic import DEGREE, bell
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
 
 _HEAD_ON_SINE = math.sin(10 * DEGREE)  # a contact this near to straight ahead closes both
 _SIDE_RAD = 40 * DEGREE
+_RAGGEDNESS_RAD = 16 * DEGREE  # of a mapped wall's direction
+_WRONG_SIDE = 0.08  # in a corner, the nearer wall need not be the one touched
 
 
 def bumpers_closed(ahead: float, leftward: float) -> int:
@@ -14,6 +16,13 @@ def bumpers_closed(ahead: float, leftward: float) -> int:
     if leftward * leftward <= _HEAD_ON_SINE * _HEAD_ON_SINE * (leftward * leftward + ahead * ahead):
         return LEFT_BUMPER | RIGHT_BUMPER
     return LEFT_BUMPER if leftward > 0 else RIGHT_BUMPER
+
+
+def bumper_likelihood(bumpers: int, ahead: float, leftward: float) -> float:
+    """That a mapped wall in this direction, a unit vector, closes these bumpers."""
+    side = side_of(bumpers)
+    miss = max(0.0, _HEAD_ON_SINE - side * leftward if side else abs(leftward) - _HEAD_ON_SINE) + max(0.0, -ahead)
+    return _WRONG_SIDE + bell(miss * miss * (1 / _RAGGEDNESS_RAD**2))
 
 
 def side_of(end: int) -> int:

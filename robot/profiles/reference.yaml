@@ -9,10 +9,13 @@ bump_s: 0.2
 least_motion_s: 0.05
 distance_scale: 1.0
 turn_scale: 1.0
-drift: # standard deviations of the heading's error
+drift: # standard deviations of the error in its odometry
   deg_per_quarter_turn: 1.0
   deg_per_bump: 0.5
   deg_per_root_m: 0.5
   turn_bias: 0.005
   bias_deg_per_m: 0.25
+  distance_bias: 0.0
+  twist_share: 0.0 # of the bumps; not a deviation
+  deg_per_twist: 5.0
 senses: [bumpers, cliff]

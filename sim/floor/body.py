@@ -18,7 +18,7 @@ from sim.floor.physics import TOUCHING, Disc, move, time_at, trail_rows
 from sim.floor.terrain import Terrain, make_terrain
 
 _LONGEST_STEP_M = 0.049
-_HALF_AXLE_RADII = 0.69
+HALF_AXLE_RADII = 0.69
 
 
 def place_disc(
@@ -27,7 +27,7 @@ def place_disc(
     """A robot at a random pose, with this run's biases. See FloorBody for the faults."""
     random, model = Random(seed), MotionModel(profile.drift, drift)
     row, column = terrain.starts[random.randrange(len(terrain.starts))].tolist()
-    half_axle_m = _HALF_AXLE_RADII * profile.radius_m
+    half_axle_m = HALF_AXLE_RADII * profile.radius_m
     gain = 1 - abs(wheel_slip) / 2
     disc = Disc(
         x_m=(column + 0.5) * terrain.pixel_m,
@@ -48,6 +48,8 @@ def place_disc(
         rad_per_root_rad=model.rad_per_root_rad,
         rad_per_root_m=model.rad_per_root_m,
         rad_per_bump=model.rad_per_bump,
+        rad_per_twist=model.rad_per_twist,
+        twist_share=model.twist_share,
         live_bumpers=(LEFT_BUMPER | RIGHT_BUMPER) & ~dead_bumper if "bumpers" in profile.senses else 0,
         senses_cliffs=int("cliff" in profile.senses),
         senses_wall=int("wall" in profile.senses),
@@ -55,6 +57,8 @@ def place_disc(
     )
     disc.turn_gain += model.turn_bias(normal(disc))
     disc.veer_rad_per_m += model.veer_rad_per_m(normal(disc))
+    if model.distance_bias():
+        disc.distance_gain += model.distance_bias(normal(disc))
     return disc
 
 

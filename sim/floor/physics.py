@@ -1,5 +1,6 @@
 """How a disc with drifting odometry moves among walls. Positions are in metres from the plan's lower-left corner."""
 
+from robot.maps.clearance import interpolate
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -55,6 +56,8 @@ class Disc:
     rad_per_root_rad: float
     rad_per_root_m: float
     rad_per_bump: float
+    rad_per_twist: float
+    twist_share: float  # of the bumps
     live_bumpers: int
     senses_cliffs: int
     senses_wall: int
@@ -66,28 +69,16 @@ class Disc:
     clock_ms: int = 0
 
 
-def _probe(walls: Walls, x: float, y: float) -> tuple[float, float, float]:
-    """The clearance at a place among the vertices, and its slopes along x and y."""
-    column, row = int(x), int(y)
-    west, east, south, north = np.uint64(column), np.uint64(column + 1), np.uint64(row), np.uint64(row + 1)
-    south_west, south_east = 1.0 * walls.clearance[south, west], 1.0 * walls.clearance[south, east]
-    north_west, north_east = 1.0 * walls.clearance[north, west], 1.0 * walls.clearance[north, east]
-    south_slope, north_slope = south_east - south_west, north_east - north_west
-    southern, northern = south_west + south_slope * (x - column), north_west + north_slope * (x - column)
-    slope_x = south_slope + (north_slope - south_slope) * (y - row)
-    return southern + (northern - southern) * (y - row), slope_x, northern - southern
-
-
 def _contact(walls: Walls, x: float, y: float, dx: float, dy: float) -> tuple[float, int]:
     """The share of a step that is clear, and the bumpers that then close. A step away from a wall is always clear."""
-    clearance, slope_x, slope_y = _probe(walls, x + dx, y + dy)
-    if clearance >= TOUCHING or clearance > _probe(walls, x, y)[0]:
+    clearance, slope_x, slope_y = interpolate(walls.clearance, x + dx, y + dy)
+    if clearance >= TOUCHING or clearance > interpolate(walls.clearance, x, y)[0]:
         return 1.0, 0
     share, closing, leftward = 1.0, 0.0, 0.0
     for _ in range(3):  # in a corner, backing out of one wall may leave it in the other
         closing, leftward = -(slope_x * dx + slope_y * dy), slope_x * dy - slope_y * dx
         share = max(0.0, share - (TOUCHING + 0.5 - clearance) / max(closing, 1e-9))
-        clearance, slope_x, slope_y = _probe(walls, x + dx * share, y + dy * share)
+        clearance, slope_x, slope_y = interpolate(walls.clearance, x + dx * share, y + dy * share)
         if clearance >= TOUCHING or share == 0:
             break
     return share, bumpers_closed(closing, leftward)
@@ -148,7 +139,7 @@ def _sees_wall(disc: Disc, walls: Walls, bearing_deg: int) -> int:
     cosine, sine = direction(disc.heading_rad + bearing_deg * DEGREE)
     range_m = _LIGHT_RANGE_RADII * disc.radius_m
     x, y = (disc.x_m + range_m * cosine) * walls.vertices_per_m, (disc.y_m + range_m * sine) * walls.vertices_per_m
-    near = _probe(walls, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]
+    near = interpolate(walls.clearance, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]
     return 1 if uniform(disc) < (1 - _MISSED if near else _IMAGINED) else 0
 
 
@@ -167,6 +158,8 @@ def move(disc: Disc, walls: Walls, motion: Motion, trail: Table) -> Outcome:
     duration_s = turn_s + drive_s
     if end:
         disc.heading_rad += normal(disc) * disc.rad_per_bump
+        if disc.twist_share and uniform(disc) < disc.twist_share:
+            disc.heading_rad += normal(disc) * disc.rad_per_twist
         duration_s += disc.bump_s
     duration_ms = math.ceil(max(duration_s, disc.least_motion_s) * 1000 - 1e-6)
     disc.set_off_s = disc.clock_ms / 1000 + turn_s

@@ -1,5 +1,6 @@
 """A floor plan as tables for one robot: how near the walls are, and which points count as floor."""
 
+from sim.maps.clearance import vertex_distances
 import math
 from typing import NamedTuple
 
@@ -33,11 +34,11 @@ def make_terrain(plan: FloorPlan, profile: RobotProfile) -> Terrain:
     # The middle of a narrow passage can lie along the middle of its pixels, so coarse ones get several vertices.
     vertices_per_pixel = min(math.ceil(5 * plan.pixel_m / profile.radius_m), 4)
     spacing_m = plan.pixel_m / vertices_per_pixel
-    to_obstacle = _distances(~plan.free, vertices_per_pixel)
+    to_obstacle = vertex_distances(~plan.free, vertices_per_pixel)
     clearance = np.minimum(np.ceil(to_obstacle * (spacing_m * TOUCHING / profile.radius_m)), 255).astype(np.uint8)
     by_cliff = np.zeros(clearance.shape, bool)
     if plan.cliff.any():
-        by_cliff = to_obstacle < _distances(~plan.free & ~plan.cliff, vertices_per_pixel)
+        by_cliff = to_obstacle < vertex_distances(~plan.free & ~plan.cliff, vertices_per_pixel)
     # Reach allows for a pixel's sides but not its corners, which the body meets too.
     roomy = reach.fits & (reach.clearance_m >= profile.radius_m + (math.sqrt(0.5) - 0.5) * plan.pixel_m)
     return Terrain(
@@ -51,8 +52,3 @@ def make_terrain(plan: FloorPlan, profile: RobotProfile) -> Terrain:
     )
 
 
-def _distances(obstacles: Mask, vertices_per_pixel: int) -> Table:
-    """From each vertex to the nearest obstacle square or edge of the plan, whose nearest point is always a vertex."""
-    fine = np.pad(obstacles.repeat(vertices_per_pixel, 0).repeat(vertices_per_pixel, 1), 1, constant_values=True)
-    touching = fine[1:, 1:] | fine[1:, :-1] | fine[:-1, 1:] | fine[:-1, :-1]
-    return np.asarray(ndimage.distance_transform_edt(~touching))

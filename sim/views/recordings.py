@@ -52,7 +52,7 @@ def record(
     start: Pose | None = None,
 ) -> Recording:
     """Of at least one leg. The room is shown only if it is known where in it the robot started."""
-    believed = Track.of(legs).path(profile.turn_deg_s, min(0.04, profile.swath_m / 6, policy.cell_m / 3))
+    believed = Track.of(legs).path(profile, min(0.04, profile.swath_m / 6, policy.cell_m / 3))
     start = (
         start or (scene.known_start if scene else None) or (None if truth is None else _aligned_start(believed, truth))
     )

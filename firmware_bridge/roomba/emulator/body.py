@@ -81,6 +81,7 @@ class RoombaBody:
         self._distance_gain = 1 + rates["distance-error"] - rates["distance-shortfall"]
         self._turn_gain = 1 + rates["turn-error"] - rates["turn-shortfall"]
         self._turn_gain += random.gauss(0, self._drift.turn_bias())
+        self._distance_gain += random.gauss(0, self._drift.distance_bias())
         self._veer_rad_per_m = random.gauss(0, self._drift.veer_rad_per_m())
         self._variance = self._undrifted_m = 0.0
 
@@ -178,6 +179,8 @@ class RoombaBody:
                 bumps = BUMP_LEFT * (bearing_rad > -_HEAD_ON_RAD) | BUMP_RIGHT * (bearing_rad < _HEAD_ON_RAD)
                 if not self.bumps and self.left_mm_s * self.right_mm_s > 0:
                     self._variance += self._drift.variance(bumps=1)
+                    if self._random.random() < self._drift.twist_share:
+                        self._variance += self._drift.rad_per_twist**2
         self.bumps = bumps & self._live_bumpers
         self.cliffs = NO_CLIFFS
         if self._surroundings.is_near_cliff(self.x_m, self.y_m):
