@@ -45,7 +45,6 @@ class RunStart:
     run: Run
     header: RunHeader
     profile_source: str
-    floor_m2: float | None  # known from a map, or an emulator in this process
 
 
 def _new_log_name() -> str:
@@ -81,12 +80,11 @@ def _prepare(
         faults=settings.fault,
     )
     run = Run(chassis, link, header, str(settings.log), stop, emulator.take_true_path if emulator else list, on_leg)
-    floor_m2 = None
-    if emulator or settings.maps:
+    if settings.maps and not emulator:  # so that a bad map is found before the run, and not after it
         from evosweep.scenes import make_scene
 
-        floor_m2 = (emulator.scene if emulator else make_scene(settings, "floor", policy, profile)).floor_m2(profile)
-    return RunStart(run, header, source, floor_m2)
+        make_scene(settings, "floor", policy, profile)
+    return RunStart(run, header, source)
 
 
 def _drive(start: RunStart, connection: Connection, stop: StopRequest, dock: bool) -> RunResult:

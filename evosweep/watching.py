@@ -101,9 +101,15 @@ def watch(policy: PolicySource, **settings: Any) -> Watched:
 def log_player(log: RunLog, settings: ReplaySettings) -> Player:
     if not log.legs:
         raise InputError(f"{log.path}: the run ended before its first motion, so there is nothing to draw.")
-    recording = gather_evidence(log, settings, settings.truth).recording(Replay(log.header).catch_up(log.legs))
+    evidence = gather_evidence(log, settings, settings.truth)
+    recording = evidence.annotated(Replay(log.header).catch_up(log.legs), estimate=evidence.truth is None)
+    if not recording.backdrop.known and evidence.cleaning:
+        raise InputError(
+            f"{log.path}: the robot cannot be found on {evidence.cleaning.reach.plan.name}. "
+            "`evosweep validate` with the same map says why. Leave out the map to see the run by odometry."
+        )
     if not recording.backdrop.known:
-        why = "the log does not say where the robot started, so a map needs --truth, and a grid room its --seed"
+        why = "the log does not say where the robot started, so a grid room needs its --seed, and a floor plan numba"
         unused_settings.refuse(settings, always(("map", "seed", "world", *ROOM), why))
     return Player(recording, Path(log.path).name, log_ending(log))
 

@@ -1,6 +1,5 @@
 """A run's legs as columns."""
 
-from robot.profile import RobotProfile
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from robot.legs import Leg
 from robot.motion import RADIANS_PER_CDEG, Outcome
+from robot.profile import RobotProfile
 
 MAX_HOPS = 10_000  # on one leg
 
@@ -60,7 +60,9 @@ class Track(NamedTuple):
         )
         took_s = self.duration_ms / 1000
         pace = took_s / (turning_s + driving_s + profile.bump_s * (self.end > 0)).clip(1e-9)
-        return np.maximum.accumulate((took_s.cumsum() - took_s + turning_s * pace)[legs] + shares * (driving_s * pace)[legs])
+        return np.maximum.accumulate(
+            (took_s.cumsum() - took_s + turning_s * pace)[legs] + shares * (driving_s * pace)[legs]
+        )
 
     def path(self, profile: RobotProfile, gap_m: float) -> Table:
         """Rows of time_s, x_m and y_m, at most `gap_m` apart."""

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from robot.policy import WorldName
 from robot.profile import RobotProfile
 from sim.body import Body
 from sim.drawing.backdrop import Backdrop
+
+if TYPE_CHECKING:
+    from sim.maps.reach import Reach
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,6 +42,10 @@ class Scene(ABC):
     @abstractmethod
     def layout(self) -> tuple[Mask, Point]:
         """What is not wall, and its origin."""
+
+    def reach(self, profile: RobotProfile) -> "Reach | None":
+        """Of a floor plan. It needs scipy."""
+        return None
 
     @property
     def known_start(self) -> Pose | None:

@@ -5,11 +5,11 @@ import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 import evosweep
 from evosweep.cli.flags import ROOM, Json, PolicyArgument, flag, switch, takes
-from evosweep.cli.printing import bar, live_status, report, tell
+from evosweep.cli.printing import bar, detail_lines, live_status, report, tell
 from robot.clock import clock_text
 from robot.signals import StopRequest
 
@@ -96,11 +96,10 @@ def run(policy: PolicyArgument, as_json: Json = False, **flags: Any) -> None:
 def _run_status(start: "RunStart") -> str:
     progress, header = start.run.progress, start.header
     done = max(progress.steps / (header.max_steps or math.inf), progress.time_s / (header.max_s or math.inf))
-    share = f" ({min(1, progress.swept_m2 / start.floor_m2):.0%} of the floor)" if start.floor_m2 else ""
     battery_mv = progress.reading.battery_mv if progress.reading else 0
     return (
         f"{bar(done)} {clock_text(progress.time_s)}  step {progress.steps}  bumps {progress.bumps}  "
-        f"swept {progress.swept_m2:.1f} m2{share} by odometry{f'  {battery_mv / 1000:.1f} V' if battery_mv else ''}"
+        f"swept {progress.swept_m2:.1f} m2 by odometry{f'  {battery_mv / 1000:.1f} V' if battery_mv else ''}"
     )
 
 
@@ -133,19 +132,26 @@ def emulate(as_json: Json = False, **flags: Any) -> None:
 
 
 @takes(
-    "port chassis baud robot out",
+    "map port chassis baud robot out",
+    map=flag(str, "FILE", "The map that LOG ran on."),
     out=flag(str, "FILE.yaml", "The profile to write. [default: the one that `run` picks up]"),
 )
-def calibrate(as_json: Json = False, **flags: Any) -> None:
-    """Measure how far a robot truly drives and turns, and save its profile."""
-    result = evosweep.calibrate(ask=_ask, **flags)
-    use = f"Use it with --robot {result.file}" if "out" in flags else "`evosweep run` now uses it"
-    report(
-        as_json,
-        result,
-        f"It drives {result.distance_scale:.3f} and turns {result.turn_scale:.3f} times as far as it counts.\n"
-        f"Saved {result.file}. {use}.",
-    )
+def calibrate(
+    log: Annotated[str | None, Argument(metavar="[LOG]", help="An ordinary run.", show_default=False)] = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Find how far a robot truly drives and turns, from a log or with a tape measure, and save its profile."""
+    result = evosweep.calibrate(log, ask=_ask, **flags)
+    lines = [f"It drives {result.distance_scale:.3f} and turns {result.turn_scale:.3f} times as far as it counts."]
+    if log:
+        lines += detail_lines({"Its drift": result.drift}, "")
+    if result.file:
+        use = f"Use it with --robot {result.file}" if "out" in flags else "`evosweep run` now uses it"
+        lines.append(f"Saved {result.file}. {use}.")
+    else:
+        lines.append("This log is an emulator's, so nothing was saved. To keep the profile, add --out FILE.yaml.")
+    report(as_json, result, "\n".join(lines))
 
 
 def _ask(question: str) -> str:

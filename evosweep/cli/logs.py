@@ -62,33 +62,36 @@ def _describe_summary(summary: "Summary") -> str:
 
 
 @takes(
-    f"policy map truth report drift world seed {ROOM}",
+    f"policy map truth report path drift world seed {ROOM}",
     policy=flag(str, "POLICY", "[default: the policy inside the log]"),
     report=flag(str, "FILE.html", "Write a page with pictures."),
+    path=flag(str, "FILE.csv", "Write the estimated path, in the map's frame."),
     **WHERE,
 )
 def validate(log: LogArgument, as_json: Json = False, **flags: Any) -> None:
-    """Check a log against its policy and the simulator. The flags from --world on rebuild an emulator's room."""
+    """Find what a run cleaned, and whether anything is wrong. The flags from --world on rebuild an emulator's room."""
     result = evosweep.validate(log, **flags)
     report(as_json, result, describe_validation(result))
     if "report" in flags:
         tell(f"Saved {flags['report']}")
+    if "path" in flags and result.coverage_estimated is not None:
+        tell(f"Saved {flags['path']}")
     raise Exit(int(result.verdict == "fail"))
 
 
 def describe_validation(result: "Validation") -> str:
-    shares = {
-        "by odometry": result.coverage_odometry,
-        "true": result.coverage_true,
-        "predicted": result.coverage_predicted,
-    }
-    coverage = ", ".join(f"{share:.1%} {name}" for name, share in shares.items() if share is not None)
+    from firmware_bridge.validation.verdict import headline
+    from sim.maps.findings import findings
+
     failed = ", ".join(check.name for check in result.checks if check.result == "fail")
     remark = {"fail": f" ({failed})", "unchecked": " (nothing failed, but no coverage was checked)", "pass": ""}
+    driven = f"Drove {result.distance_m:.1f} m in {clock_text(result.duration_s)}."
+    coverage = ", ".join(f"{value} {label}" for value, label in headline(result))
     return "\n".join(
         [
             *map(str, result.checks),
-            f"Swept {result.swept_m2:.1f} m2 by odometry.{f' Coverage: {coverage}.' if coverage else ''}",
+            *findings(result.missed, result.unmapped),
+            f"{driven} Coverage: {coverage}." if coverage else driven,
             f"Verdict: {result.verdict}{remark[result.verdict]}",
         ]
     )

@@ -31,6 +31,10 @@ class Check(NamedTuple):
         return cls(name, "pass" if passed else "fail", reason)
 
 
+def skipped(reason: str, *names: str) -> list[Check]:
+    return [Check(name, "skipped", reason) for name in names]
+
+
 class Coverage(NamedTuple):
     """Shares from 0 to 1, over the whole run."""
 
@@ -44,7 +48,7 @@ class Coverage(NamedTuple):
 class CoverageModel(Protocol):
     """What the simulator expects of one logged run."""
 
-    def assess(self, truth: Table | None) -> Coverage: ...
+    def assess(self) -> Coverage: ...
 
     def curves(self, recording: Recording) -> Curves: ...
 
@@ -57,22 +61,19 @@ def believed_curve(log: RunLog, span_s: float | None = None, floor_m2: float | N
     return Series("this run, by odometry", palette.BLUE, times_s, values)
 
 
-def predicted_curves(
-    recording: Recording, believed: Series, times_s: Table, simulate: Callable[[Policy], Table]
-) -> Curves:
+def swept_curve(label: str, colour: palette.Colour, span_s: float, coverage_at: Callable[[float], float]) -> Series:
+    times_s = np.linspace(0, span_s, CURVE_POINTS)
+    return Series(label, colour, times_s, np.array([coverage_at(time_s) for time_s in times_s]))
+
+
+def predicted_curves(policy: Policy, own: list[Series], times_s: Table, simulate: Callable[[Policy], Table]) -> Curves:
     """`simulate` gives true coverage, with a row for each of a few runs and a column for each time."""
-    table, own = simulate(recording.policy), [believed]
-    if recording.truth is not None and recording.backdrop.known:
-        own.insert(0, Series("this run, true", palette.RED, believed.xs, recording.coverage(np.asarray(believed.xs))))
+    table = simulate(policy)
     simulated = [Series("predicted", palette.GREEN, times_s, table.mean(0))]
     for name, colour in BASELINE_COLOURS.items():
         simulated.append(Series(name, colour, times_s, simulate(load_policy(name)).mean(0)))
     band = Band("90% of simulated runs", times_s, *np.percentile(table, (5, 95), axis=0))
-    return Curves(times_s[-1], "Floor swept", own, simulated, band)
-
-
-def at_least(name: str, what: str, value: float, predicted: float, least: float) -> Check:
-    return Check.of(name, value >= least, f"{what} is {value:.1%}; predicted {predicted:.1%}, and at least {least:.1%}")
+    return Curves(times_s[-1], "Floor swept", own, simulated, band, is_share=True)
 
 
 NO_TRUTH = Check("true_coverage", "skipped", "the true path is unknown; give it with --truth")

@@ -1,7 +1,10 @@
 """A log, and what is known of where it ran."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -9,14 +12,24 @@ from firmware_bridge.logs.reading import RunLog
 from robot.errors import InputError
 from robot.track import Table
 from sim.drawing.recording import Recording
+from sim.maps.paths import is_jump, travelled_m
 from sim.scene import Scene
 from sim.settings import WorldSettings
 from sim.target.saved import course_if_any
 from sim.views.recordings import ending_of, record
 from sim.worlds import scene_from_data, world_named
 
+if TYPE_CHECKING:
+    from sim.localising.cleaning import Cleaning
+    from sim.maps.reach import Reach
 
-class Evidence(NamedTuple):
+
+def can_simulate() -> bool:
+    return bool(find_spec("numba") and find_spec("scipy"))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
     log: RunLog
     scene: Scene | None
     truth: Table | None
@@ -34,10 +47,53 @@ class Evidence(NamedTuple):
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"{log.path}: the room in it makes no sense. Use the original log.") from error
 
+    @cached_property
+    def reach(self) -> "Reach | None":
+        return self.scene.reach(self.log.header.profile) if self.scene and find_spec("scipy") else None
+
+    @cached_property
+    def cleaning(self) -> "Cleaning | None":
+        """None unless it ran on a floor plan. It is told neither the true path nor the start."""
+        if not (self.log.steps and self.reach and can_simulate()):
+            return None
+        from sim.localising.cleaning import Cleaning
+
+        return Cleaning(self.log.track, self.log.header.profile, self.reach)
+
     def recording(self, senses: Sequence[dict[str, float]] = ()) -> Recording:
-        """The log has at least one leg."""
+        """By the true path if that is known, and else by odometry. The log has at least one leg."""
         log, truth = self.log, None if self.truth is None else _on_robot_time(self.truth, self.log)
         return record(log.header.policy, log.header.profile, log.legs, senses, self.scene, truth)
+
+    def annotated(self, senses: Sequence[dict[str, float]] = (), estimate: bool = False) -> Recording:
+        """With what an owner looks for. With `estimate`, it is by the estimated path, if the robot is found."""
+        log, cleaning = self.log, self.cleaning if estimate else None
+        if cleaning and cleaning.coverage:
+            path, start = _held_between(cleaning.path), cleaning.stretches[0].start
+            plain = record(log.header.policy, log.header.profile, log.legs, senses, self.scene, path, start)
+            unplaced, patches = sorted(cleaning.unplaced + cleaning.standing), cleaning.sweep.largest_patches()
+            recording = replace(plain, estimated=True, unplaced=unplaced, patches=patches, things=cleaning.things)
+        else:
+            recording = self.recording(senses)
+            if self.truth is not None and self.reach and not recording.goal:
+                recording = replace(recording, patches=self.reach.sweep(self.truth).largest_patches())
+        return replace(recording, dirt_hits_s=_dirt_hits_s(log, recording.believed))
+
+
+def _held_between(path: Table) -> Table:
+    """It waits where it was last placed, and then jumps."""
+    jumps = np.flatnonzero(is_jump(path)) + 1
+    return np.insert(path, jumps, np.column_stack([path[jumps, 0], path[jumps - 1, 1:]]), axis=0)
+
+
+def _dirt_hits_s(log: RunLog, believed: Table) -> Table:
+    """Readings keep the chassis's clock, which runs on between motions, so they are placed by the distance driven."""
+    if "dirt_hits" not in log.header.profile.senses:
+        return np.zeros(0)
+    distances_mm, hits = np.reshape([(reading.distance_mm, reading.dirt_hits) for reading in log.readings], (-1, 2)).T
+    driven_mm, along_m = np.abs(np.diff(distances_mm)).cumsum(), travelled_m(believed)
+    shares = driven_mm[np.diff(hits) > 0] / driven_mm.max(initial=1)
+    return np.asarray(np.interp(shares * along_m[-1], along_m, believed[:, 0]), float)
 
 
 def _on_robot_time(truth: Table, log: RunLog) -> Table:

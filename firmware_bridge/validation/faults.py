@@ -1,73 +1,124 @@
-"""Tells a healthy run from one that was shut in a part of the home, or had a slipping wheel.
+"""What the estimated path, or the lack of one, says is wrong with a robot or its map."""
 
-No single measure does: in some homes a small room is as open as the rest, and odometry overstates the area. So runs are
-also simulated with each fault, and a run fails if, by all the measures together, those are its nearest neighbours.
-"""
-
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
+import itertools
+import math
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from firmware_bridge.validation.checks import Check
-from robot.errors import InputError
-from robot.profile import RobotProfile
-from robot.track import Table
-from sim.floor.terrain import Terrain, make_terrain
-from sim.maps.reach import Reach
+from firmware_bridge.logs.reading import RunLog
+from firmware_bridge.validation.checks import Check, skipped
+from robot.clock import clock_text
+from robot.motion import LEFT_BUMPER, RIGHT_BUMPER, End
+from sim.floor.body import HALF_AXLE_RADII
+from sim.localising.cleaning import Cleaning
+from sim.localising.following import SAME_M
+from sim.localising.placing import Stretch
+from sim.maps.findings import place_text, spans_text
 
-FAULTS = {"confinement": "shut in a quarter of the home", "wheel_slip": "with a slipping wheel"}
-# A mild slip looks much like a healthy robot that differs from its profile, so that check gives more benefit of doubt.
-LEAST_RATIOS = {"confinement": 1.0, "wheel_slip": 1.4}
-SLIPS = (-0.35, -0.3, -0.2, 0.2, 0.3, 0.35)
-PENS = 24
-PEN_SHARE = 0.3  # of the floor, before the robot's own width takes some
-LEAST_PEN_SHARE = 0.15
-# A real robot differs from the simulated one, so no measure is trusted to better than this share of itself.
-MODEL_ERROR = 0.06
-NEIGHBOURS = 4
-HEALTHY_QUANTILE = 0.995  # a run must also look more faulty than this share of the healthy runs
+LEAST_SILENT_S, LEAST_SILENT_BUMPS = 180.0, 5  # for which one bumper alone closes
+WELL_PLACED_SHARE = 0.8
+LEAST_SLIP, LEAST_SLIPPING_S = 0.05, 60.0
+LEAST_NOTED_ERROR = 0.04
+LONGEST_UNFOUND_S, LEAST_PLACED_SHARE = 300.0, 0.5
+FEW_BUMPS = 15
+NOOK_M, NOOK_S = 1.5, 60.0
 
 
-def pen(reach: Reach, profile: RobotProfile, share: float, random: np.random.Generator) -> Terrain:
-    """That share of the floor, as a square or as one end of the home, with all else walled off. Raises InputError."""
-    rows, columns = np.ogrid[: reach.fits.shape[0], : reach.fits.shape[1]]
-    (row, column), angle_rad = random.choice(np.argwhere(reach.fits)), random.uniform(0, 2 * np.pi)
-    if random.random() < 0.5:
-        apart = np.maximum(abs(rows - row), abs(columns - column))
-    else:
-        apart = rows * np.cos(angle_rad) + columns * np.sin(angle_rad)
-    inside = apart <= np.quantile(apart[reach.floor], share)
-    return make_terrain(replace(reach.plan, free=reach.plan.free & inside, floor_point_m=None).cropped(), profile)
+def check_faults(log: RunLog, cleaning: Cleaning, start_is_set: bool = False) -> list[Check]:
+    """One cause would set off the checks after it, so those are skipped. A tape's start is set: it need not bump."""
+    bumpers = _check_bumpers(log, cleaning)
+    if bumpers.result == "fail":
+        return [bumpers, *skipped("a dead bumper hides where it went", "placement", "standing", "wheel_slip")]
+    placement = _check_placement(log, cleaning)
+    if placement.result == "fail" and start_is_set and log.bumps < FEW_BUMPS:
+        placement = placement._replace(result="skipped")
+    if placement.result == "fail":
+        return [bumpers, placement, *skipped("where it went is unknown", "standing", "wheel_slip")]
+    return [bumpers, placement, _check_standing(cleaning), _check_wheels(cleaning)]
 
 
-def pens(reach: Reach, profile: RobotProfile) -> Iterator[Terrain]:
-    random = np.random.default_rng(0)
-    for _ in range(PENS):
-        with suppress(InputError):  # the robot does not fit in this one
-            terrain = pen(reach, profile, PEN_SHARE, random)
-            # A scrap of a pen is easy to tell from a free run, and would draw attention from the hard ones.
-            if terrain.floor_m2 >= LEAST_PEN_SHARE * reach.floor_m2:
-                yield terrain
-
-
-def check_fault(name: str, values: Table, healthy_runs: Table, faulty_runs: Table) -> Check:
-    """Each run is a row of measures."""
-    if not len(faulty_runs):
-        return Check(name, "skipped", f"the map is too small to simulate runs {FAULTS[name]}")
-    run, healthy, faulty = (np.log(measures + 0.01) for measures in (values[None], healthy_runs, faulty_runs))
-    weights = np.linalg.inv(np.cov(healthy.T) + MODEL_ERROR**2 * np.eye(len(values)))
-
-    def nearness(runs: Table, others: Table) -> Table:
-        gaps = np.sort(cdist(runs, others, "mahalanobis", VI=weights))[:, int(runs is others) :]
-        return np.asarray(gaps[:, :NEIGHBOURS].mean(axis=1) + 1e-9)
-
-    ratio = float(nearness(run, healthy)[0] / nearness(run, faulty)[0])
-    most = max(
-        LEAST_RATIOS[name],
-        float(np.quantile(nearness(healthy, healthy) / nearness(healthy, faulty), HEALTHY_QUANTILE)),
+def _check_bumpers(log: RunLog, cleaning: Cleaning) -> Check:
+    """A robot with a dead bumper is soon lost, which tells it from one that only ever keeps a wall on one side."""
+    ends, times_s = log.track.end, log.track.duration_ms.cumsum() / 1000
+    bumps = np.flatnonzero((ends > 0) & (ends <= End.BUMP_BOTH))
+    closings = {side: bumps[ends[bumps] & bit > 0] for side, bit in (("left", LEFT_BUMPER), ("right", RIGHT_BUMPER))}
+    for side, closed in closings.items():
+        since_s = times_s[closed[-1]] if len(closed) else 0.0
+        others_s = times_s[bumps][times_s[bumps] > since_s]
+        is_silent = len(others_s) >= LEAST_SILENT_BUMPS and np.ptp(others_s) >= LEAST_SILENT_S
+        if is_silent and cleaning.placed_share(since_s) < WELL_PLACED_SHARE:
+            when = f"has not closed since {clock_text(since_s)}" if len(closed) else "never closed"
+            reason = f"the {side} bumper is dead: it {when}, while the other closed {len(others_s):,} times"
+            return Check("bumpers", "fail", f"{reason}. Free or mend it, and press it during `evosweep check`")
+    return Check(
+        "bumpers", "pass", f"the left closed {len(closings['left']):,} times, and the right {len(closings['right']):,}"
     )
-    reason = f"it is {ratio:.2f} times as far from healthy runs as from runs {FAULTS[name]}; at most {most:.2f}"
-    return Check.of(name, ratio <= most, reason)
+
+
+def _check_standing(cleaning: Cleaning) -> Check:
+    if not cleaning.standing:
+        return Check("standing", "pass", "it was never seen to stand with its wheels turning")
+    before = cleaning.path[cleaning.path[:, 0] <= cleaning.standing[0].from_s]
+    is_placed = len(before) and before[-1, 0] > cleaning.standing[0].from_s - 1
+    near = f", soon after it left {place_text(*before[-1, 1:])}" if is_placed else ""
+    reason = f"it stood with its wheels turning {spans_text(cleaning.standing)}{near}"
+    return Check(
+        "standing", "fail", f"{reason}. Look for what it ran aground on, such as a rug, a threshold or a lamp's foot"
+    )
+
+
+def _slip_of(stretch: Stretch, radius_m: float) -> float:
+    """The share of its travel that the left wheel loses, or the right if it is negative."""
+    return stretch.veer_rad_per_m * 2 * HALF_AXLE_RADII * radius_m
+
+
+def _check_wheels(cleaning: Cleaning) -> Check:
+    stretches = [
+        stretch for stretch in cleaning.stretches if stretch.span.to_s - stretch.span.from_s >= LEAST_SLIPPING_S
+    ]
+    if not stretches:
+        return Check("wheel_slip", "skipped", "too little of the run was placed on the map")
+    for stretch in stretches:
+        if abs(slip := _slip_of(stretch, cleaning.reach.radius_m)) >= LEAST_SLIP:
+            since = f" from {clock_text(stretch.span.from_s)} on" * (stretch is not stretches[0])
+            reason = f"the {'left' if slip > 0 else 'right'} wheel slips: it loses {abs(slip):.0%} of its travel{since}"
+            return Check("wheel_slip", "fail", f"{reason}. Clean its tread and axle, or replace it")
+    longest = max(stretches, key=lambda stretch: len(stretch.path))
+    gains = f"drove {longest.distance_gain:.2f} and turned {longest.turn_gain:.2f}"
+    reason = f"both wheels grip. It {gains} times as far as it counted"
+    is_off = max(abs(longest.distance_gain - 1), abs(longest.turn_gain - 1)) >= LEAST_NOTED_ERROR
+    return Check("wheel_slip", "pass", reason + ", which `evosweep calibrate LOG --map MAP` corrects" * is_off)
+
+
+def _check_placement(log: RunLog, cleaning: Cleaning) -> Check:
+    """It is judged on the time when the robot was not standing."""
+    unplaced_s = sum(to_s - from_s for from_s, to_s in cleaning.unplaced)
+    placed_s = cleaning.placed_share() * log.duration_s
+    if placed_s < LEAST_PLACED_SHARE * (placed_s + unplaced_s) and placed_s + unplaced_s > LONGEST_UNFOUND_S:
+        return Check("placement", "fail", _why_lost(log, cleaning))
+    if cleaning.coverage is None:
+        return Check("placement", "skipped", "the run is too short to be found on the map, which takes some 30 bumps")
+    remarks = [f"{cleaning.placed_share():.0%} of the run is placed on the map"]
+    remarks += [f"It could not be placed {spans_text(cleaning.unplaced)}"] * bool(cleaning.unplaced)
+    for before, after in itertools.pairwise(cleaning.stretches):
+        took_s = after.span.from_s - before.span.to_s
+        if math.dist(before.path[-1, 1:], after.start[:2]) > SAME_M + took_s * log.header.profile.speed_m_s:
+            remarks.append(f"It was carried at about {clock_text(before.span.to_s)}")
+    for twin in cleaning.twins[:1]:
+        remarks.append(
+            "The home looks the same from two poses, so the map may be drawn turned: "
+            f"at {clock_text(twin.span.from_s)} it could as well have been at {place_text(*twin.start[:2])}"
+        )
+    return Check("placement", "pass", ". ".join(remarks))
+
+
+def _why_lost(log: RunLog, cleaning: Cleaning) -> str:
+    track, times_s = log.track, log.track.duration_ms.cumsum() / 1000
+    if log.bumps < FEW_BUMPS:
+        return f"it bumped only {log.bumps} times, which is too seldom to find it on the map"
+    # Over a short time, drift has little say.
+    later = np.searchsorted(times_s, times_s + NOOK_S).clip(max=len(times_s) - 1)
+    if np.quantile(np.hypot(track.x_m[later] - track.x_m, track.y_m[later] - track.y_m), 0.95) < NOOK_M:
+        return "it never left one small space, which cannot be found on the map. Look for what shut it in"
+    fits = f"only {cleaning.placed_share():.0%} of the run fits" if cleaning.coverage else "the run fits nowhere on"
+    return f"this is not that home: {fits} {cleaning.reach.plan.name}. Check that it is the right map, and its scale"

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from firmware_bridge.logs.reading import RunLog
-from firmware_bridge.validation.checks import NO_TRUTH, TOLERANCE, Coverage, at_least, believed_curve, predicted_curves
+from firmware_bridge.validation.checks import NO_TRUTH, TOLERANCE, Check, Coverage, believed_curve, predicted_curves
 from robot.grid.cells import OWN_CELL
 from robot.legs import Limits
 from robot.policy import Policy
 from robot.track import Table
 from sim.body import Driven, drive
-from sim.drawing.axes import Band, Curves
+from sim.drawing import palette
+from sim.drawing.axes import Band, Curves, Series
 from sim.drawing.recording import Recording
 from sim.grid.body import GridBody
 from sim.grid.episode import dirt_share, simulate
@@ -31,8 +32,8 @@ def _cells_along(room: Room, points_m: Table) -> set[Cell]:
 class GridModel:
     """Coverage is of the dirt if the room and start are known exactly, and otherwise of the floor."""
 
-    def __init__(self, log: RunLog, scene: GridScene) -> None:
-        self._log, self._scene = log, scene
+    def __init__(self, log: RunLog, scene: GridScene, truth: Table | None) -> None:
+        self._log, self._scene, self._truth = log, scene, truth
         # A run that gave up early is held against the whole run that it should have made.
         self._gave_up = log.end is not None and log.end.stop_reason in ("tree_loops", "stuck")
 
@@ -49,8 +50,8 @@ class GridModel:
             return set(simulate(header.policy.genome, room, limits.steps, header.blind).cells)
         return _cells_along(room, self._drive(header.policy, room, limits).path[:, 1:])
 
-    def assess(self, truth: Table | None) -> Coverage:
-        log, room, examples = self._log, self._scene.room, self._scene.examples
+    def assess(self) -> Coverage:
+        log, truth, room, examples = self._log, self._truth, self._scene.room, self._scene.examples
         if examples:
             room, what = examples[0], ("floor swept, by odometry,", "floor truly swept")
             floor_cells = int(room.floor.sum())
@@ -66,8 +67,8 @@ class GridModel:
             believed = _collected(room, _cells_along(room, log.odometry_path(room.cell_m / 3)[:, 1:] + start[:2]), left)
             true = None if truth is None else _collected(room, _cells_along(room, truth[:, 1:]), left)
         predicted, least = float(shares.mean()), float(shares.min()) * (1 - TOLERANCE)
-        true_check = NO_TRUTH if true is None else at_least("true_coverage", what[1], true, predicted, least)
-        checks = [at_least("coverage", what[0], believed, predicted, least), true_check]
+        true_check = NO_TRUTH if true is None else _at_least("true_coverage", what[1], true, predicted, least)
+        checks = [_at_least("coverage", what[0], believed, predicted, least), true_check]
         low, high = np.percentile(shares, (5, 95)).tolist()
         return Coverage(checks, believed, true, predicted, (low, high) if examples else None)
 
@@ -77,9 +78,11 @@ class GridModel:
         if self._gave_up:
             span_s = max(span_s, self._drive(header.policy, self._scene.room, header.limits).legs[-1].time_s)
         believed = believed_curve(log, span_s, self._scene.floor_m2(header.profile))
-        times_s = np.asarray(believed.xs)
+        own, times_s = [believed], np.asarray(believed.xs)
         if recording.backdrop.known:
-            believed = believed._replace(ys=replace(recording, truth=None).coverage(times_s))
+            own = [believed._replace(ys=replace(recording, truth=None).coverage(times_s))]
+            if recording.truth is not None:
+                own.insert(0, Series("this run, true", palette.RED, times_s, recording.coverage(times_s)))
 
         def cleaned(policy: Policy, room: Room) -> Table:
             backdrop, path = room_backdrop(room, exact), self._drive(policy, room, Limits(seconds=span_s)).path
@@ -87,8 +90,8 @@ class GridModel:
             return totals[np.searchsorted(when_s, times_s, "right")]
 
         curves = predicted_curves(
-            recording,
-            believed,
+            header.policy,
+            own,
             times_s,
             lambda of: np.array([cleaned(of, room) for room in rooms[: None if of is header.policy else 4]]),
         )
@@ -101,3 +104,7 @@ class GridModel:
 
 def _collected(room: Room, cells: Iterable[Cell], dirt_left: dict[Cell, int]) -> float:
     return dirt_share(sum(max(0, int(room.cells[y, x]) - dirt_left.get((x, y), 0)) for x, y in cells), room)
+
+
+def _at_least(name: str, what: str, value: float, predicted: float, least: float) -> Check:
+    return Check.of(name, value >= least, f"{what} is {value:.1%}; predicted {predicted:.1%}, and at least {least:.1%}")

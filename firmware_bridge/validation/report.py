@@ -8,17 +8,16 @@ import numpy as np
 
 from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.validation.evidence import Evidence, log_ending
-from firmware_bridge.validation.verdict import Validation, coverage_over_time
+from firmware_bridge.validation.verdict import Validation, coverage_over_time, headline
 from robot.clock import clock_text
 from robot.file_kinds import MAKER, Kind
 from robot.files import StrPath
 from robot.outputs import save
-from robot.track import Table
 from sim.drawing.markup import Markup, join, table, tag
-from sim.drawing.recording import Recording, points_at
+from sim.drawing.recording import Recording
 from sim.drawing.svg import coverage_chart, coverage_map, tree_figure
 from sim.drawing.tree_layout import Outline
-from sim.maps.paths import travelled_m
+from sim.maps.findings import place_text, spans_text, thing_name
 
 MOST_BRANCHES_LISTED = 64
 MAY_LOAD = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -36,9 +35,14 @@ def write_report(file: StrPath, log: StrPath, result: Validation, evidence: Evid
         (tag("span", check.result, class_=f"result {check.result}"), check.name, check.reason)
         for check in result.checks
     )
-    sections = [_verdict(name, result, evidence), _section("Checks", table(checks))]
+    recording = (
+        evidence.annotated(estimate=result.coverage_estimated is not None) if evidence and evidence.log.legs else None
+    )
+    sections = [_verdict(name, result, evidence)]
+    sections += [_map(evidence, recording)] if evidence and recording else []
+    sections.append(_section("Checks", table(checks)))
     if evidence:
-        sections += _pictures(evidence) if evidence.log.legs else ()
+        sections += _charts(evidence, recording) if recording else ()
         sections += _link_health(evidence.log), _run_facts(evidence.log)
     style = Markup(Path(__file__).with_name("report.css").read_text(encoding="utf-8"))
     head = tag("head", HEAD, tag("title", f"{name}: {result.verdict}"), tag("style", style))
@@ -63,16 +67,10 @@ def _verdict(name: str, result: Validation, evidence: Evidence | None) -> Markup
         reasons.append(tag("p", tag("b", "No coverage was checked: "), f"{why}."))
     skipped = f" Skipped: {', '.join(result.skipped)}." if result.skipped else ""
     passed = len(result.checks) - len(failed) - len(result.skipped)
-    shares = {
-        "true coverage": result.coverage_true,
-        "by odometry": result.coverage_odometry,
-        "predicted": result.coverage_predicted,
-    }
-    figures = {label: f"{share:.1%}" for label, share in shares.items() if share is not None}
+    figures = {label: value for value, label in headline(result)}
     if evidence:
-        figures["swept, by odometry"] = f"{result.swept_m2:.1f} m²"
-        figures["of the robot's time"] = clock_text(evidence.log.duration_s)
-        figures["decisions differ"] = f"{result.mismatches:,} of {result.decisions:,}"
+        figures["driven"] = f"{result.distance_m:.0f} m"
+        figures["of the robot's time"] = clock_text(result.duration_s)
     return tag(
         "header",
         _remark(f"evosweep run report: {name}"),
@@ -88,16 +86,35 @@ def _verdict(name: str, result: Validation, evidence: Evidence | None) -> Markup
     )
 
 
-def _pictures(evidence: Evidence) -> Iterator[Markup]:
-    log, recording = evidence.log, evidence.recording()
-    hits_m = dirt_hits_m(log, recording)
+def _map(evidence: Evidence, recording: Recording) -> Markup:
     if not recording.backdrop.known:
-        unknown = "The room" if evidence.scene is None else "Where on the map the robot started"
-        about = f"{unknown} is unknown, so this shows only where it drove. Its bumps trace the walls."
+        unknown = "The room" if evidence.scene is None else "Where on the map the robot was"
+        about = f"{unknown} is unknown, so this is only where its wheels say that it drove, and not what it cleaned."
     else:
-        about = f"It missed {1 - recording.coverage(np.array([log.duration_s]))[0]:.1%} of what it could have cleaned."
-    hits = f" The dirt sensor reported hits at {len(hits_m):,} places." if len(hits_m) else " The log has no dirt hits."
-    yield _section("Coverage map", _remark(about + hits), coverage_map(recording, hits_m))
+        missed = 1 - recording.coverage(np.array([recording.duration_s]))[0]
+        area = f", which is {missed * evidence.reach.floor_m2:.1f} m²" if evidence.reach else ""
+        about = f"It missed {missed:.1%} of what it could have cleaned{area}."
+    if recording.unplaced:
+        about += f" It could not be placed {spans_text(recording.unplaced)}, which is left out."
+    hits = len(recording.dirt_hits_s)
+    about += f" The dirt sensor reported hits at {hits:,} places." if hits else " The log has no dirt hits."
+    patches = [
+        (tag("b", number), f"{patch.area_m2:.1f} m²", place_text(patch.x_m, patch.y_m))
+        for number, patch in enumerate(recording.patches, 1)
+    ]
+    things = [
+        (tag("b", thing_name(number)), thing.bumps, place_text(thing.x_m, thing.y_m))
+        for number, thing in enumerate(recording.things)
+    ]
+    tables = [
+        *[table(patches, ("Sweep here", "Missed", "Around (x, y)"))] * bool(patches),
+        *[table(things, ("Move, or add to the map", "Bumps", "At (x, y)"))] * bool(things),
+    ]
+    return _section("Coverage map", _remark(about), coverage_map(recording), tag("div", *tables, class_="findings"))
+
+
+def _charts(evidence: Evidence, recording: Recording) -> Iterator[Markup]:
+    log = evidence.log
     curves = coverage_over_time(evidence, recording)
     about = "Dashed lines are simulated: this policy, and the two built-in baselines in its place."
     if not curves.band:
@@ -108,14 +125,6 @@ def _pictures(evidence: Evidence) -> Iterator[Markup]:
         yield _section(f"The tape: {policy.size_text}", tag("pre", policy.rules()))
     else:
         yield from _branches(log)
-
-
-def dirt_hits_m(log: RunLog, recording: Recording) -> Table:
-    """Readings keep the chassis's clock, which runs on between motions, so they are placed by the distance driven."""
-    distances_mm, hits = np.reshape([(reading.distance_mm, reading.dirt_hits) for reading in log.readings], (-1, 2)).T
-    driven_mm, along_m = np.abs(np.diff(distances_mm)).cumsum(), travelled_m(recording.believed)
-    shares = driven_mm[np.diff(hits) > 0] / driven_mm.max(initial=1)
-    return points_at(recording.path, np.interp(shares * along_m[-1], along_m, recording.believed[:, 0]))
 
 
 def _branches(log: RunLog) -> Iterator[Markup]:

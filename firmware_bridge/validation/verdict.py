@@ -1,23 +1,26 @@
 """Whether a logged run did what its policy and the simulator say it should."""
 
-from dataclasses import dataclass
-from importlib.util import find_spec
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
-import numpy as np
-
-from firmware_bridge.validation.checks import Check, Coverage, CoverageModel, believed_curve
+from firmware_bridge.validation.checks import Check, Coverage, CoverageModel, believed_curve, skipped
 from firmware_bridge.validation.decisions import check_decisions, check_policy
 from firmware_bridge.validation.ending import check_ending, stop_reason
-from firmware_bridge.validation.evidence import Evidence
+from firmware_bridge.validation.evidence import Evidence, can_simulate
 from firmware_bridge.validation.grid import GridModel
 from robot.display import Shown, as_html
 from robot.policy import Policy
 from sim.drawing.axes import Curves
 from sim.drawing.recording import Recording
 from sim.grid.scene import GridScene
+from sim.maps.findings import Patch, Span, Thing, findings
 
 COVERAGE_CHECKS = ("coverage", "true_coverage")
+NO_ROOM = "the room is unknown; give --map, or the --seed and room that `emulate` was given"
+NO_MAP = (
+    "wheel counts alone cannot tell what it cleaned. Give --map: a ROS or Valetudo map, a picture of a floor plan, "
+    "or a drawing in text (see docs/maps.md). For `emulate`, its --seed and room will do"
+)
 
 
 @dataclass(frozen=True)
@@ -36,49 +39,76 @@ class Validation(Shown):
     coverage_true: float | None = None
     coverage_predicted: float | None = None
     predicted_range: tuple[float, float] | None = None
+    duration_s: float = 0.0
+    distance_m: float = 0.0  # by odometry
+    # These are of a floor plan. There is no estimate if the robot was never found on it.
+    floor_m2: float | None = None
+    coverage_estimated: float | None = None
+    coverage_estimated_range: tuple[float, float] | None = None
+    localised_share: float | None = None  # of the run's time
+    unplaced: list[Span] = field(default_factory=list)
+    ambiguous: bool = False  # another place fits as well
+    missed: list[Patch] = field(default_factory=list)  # the largest first
+    unmapped: list[Thing] = field(default_factory=list)
 
     def _repr_html_(self) -> str:
-        checks = "\n".join(map(str, self.checks))
-        return as_html(f"Verdict: {self.verdict}", self._rows("verdict", "checks", "skipped"), checks)
+        listing = "\n".join([*map(str, self.checks), *findings(self.missed, self.unmapped)])
+        unshown = ("verdict", "checks", "skipped", "missed", "unmapped", "coverage_odometry" * bool(self.floor_m2))
+        return as_html(f"Verdict: {self.verdict}", self._rows(*unshown), listing)
+
+
+def headline(result: Validation) -> list[tuple[str, str]]:
+    """Each coverage that is known, and what it is. Odometry's counts only in a grid room, where nothing drifts."""
+    estimated_range, on_plan = result.coverage_estimated_range or (0, 0), bool(result.floor_m2)
+    shares = {
+        "estimated ({:.1%} to {:.1%})".format(*estimated_range): result.coverage_estimated,
+        "by odometry": None if on_plan else result.coverage_odometry,
+        "true": result.coverage_true,
+        "predicted": result.coverage_predicted,
+    }
+    return [(f"{share:.1%}", label) for label, share in shares.items() if share is not None]
 
 
 def _model_of(evidence: Evidence) -> CoverageModel | str:
     """Or why there is none."""
-    log, scene, _ = evidence
+    log, scene = evidence.log, evidence.scene
     if log.damage or not log.steps:
         return "the log is damaged" if log.damage else "the log holds no steps"
     if scene is None:
-        return "the room is unknown; give --map, or the --seed and room that `emulate` was given"
-    if cause := log.header.policy.why_not_runnable():
-        return f"nothing can be predicted, since {cause.rstrip('.')}"
+        return NO_MAP if "dirt_grid" not in log.header.profile.senses else NO_ROOM
     if isinstance(scene, GridScene):
-        return GridModel(log, scene)
-    if not (find_spec("numba") and find_spec("scipy")):
+        cause = log.header.policy.why_not_runnable()
+        return (
+            f"nothing can be predicted, since {cause.rstrip('.')}" if cause else GridModel(log, scene, evidence.truth)
+        )
+    if not can_simulate():
         return "the simulator needs numba and scipy; validate on a computer that has them"
     from firmware_bridge.validation.floor import FloorModel
 
-    return FloorModel(log, scene)
+    return FloorModel(evidence)
 
 
-def _skip_coverage(reason: str) -> Coverage:
-    return Coverage([Check(name, "skipped", reason) for name in COVERAGE_CHECKS])
-
-
-def _assess_coverage(evidence: Evidence) -> Coverage:
-    log, scene, truth = evidence
-    if not isinstance(model := _model_of(evidence), str):
-        return model.assess(truth)
-    if log.damage or not (log.steps and scene and log.header.policy.why_not_runnable()) or truth is None:
-        return _skip_coverage(model)
-    # What it truly swept needs none of its user's code.
-    return _skip_coverage(model)._replace(true=float(evidence.recording().coverage(np.array([log.duration_s]))[0]))
+def _estimates(evidence: Evidence) -> dict[str, Any]:
+    if evidence.log.damage or not (cleaning := evidence.cleaning):
+        return {}
+    return {
+        "coverage_estimated": cleaning.coverage,
+        "coverage_estimated_range": cleaning.coverage_range,
+        "localised_share": cleaning.placed_share(),
+        "unplaced": sorted(cleaning.unplaced + cleaning.standing),
+        "ambiguous": bool(cleaning.twins),
+        "floor_m2": cleaning.reach.floor_m2,
+        "missed": cleaning.sweep.largest_patches() if cleaning.coverage else [],
+        "unmapped": cleaning.things,
+    }
 
 
 def judge(evidence: Evidence, policy: Policy | None) -> Validation:
     log = evidence.log
     state = "the log is whole" if log.complete else "the log was cut short, and is sound as far as it goes"
     decisions = check_decisions(log, policy or log.header.policy)
-    coverage = _assess_coverage(evidence)
+    model = _model_of(evidence)
+    coverage = Coverage(skipped(model, *COVERAGE_CHECKS)) if isinstance(model, str) else model.assess()
     checks = [
         Check.of("integrity", not log.damage, log.damage or state),
         *([check_policy(log, policy)] if policy else []),
@@ -86,7 +116,7 @@ def judge(evidence: Evidence, policy: Policy | None) -> Validation:
         check_ending(log),
         *coverage.checks,
     ]
-    checked = any(check.result != "skipped" for check in coverage.checks)
+    checked = any(check.result != "skipped" for check in coverage.checks if check.name in COVERAGE_CHECKS)
     return Validation(
         verdict="fail" if any(check.result == "fail" for check in checks) else "pass" if checked else "unchecked",
         checks=checks,
@@ -100,11 +130,14 @@ def judge(evidence: Evidence, policy: Policy | None) -> Validation:
         coverage_true=coverage.true,
         coverage_predicted=coverage.predicted,
         predicted_range=coverage.predicted_range,
+        duration_s=log.duration_s,
+        distance_m=log.distance_m,
+        **_estimates(evidence),
     )
 
 
 def judge_unreadable(damage: str) -> Validation:
-    rest = [Check(name, "skipped", "the log is damaged") for name in ("decisions", "ending", *COVERAGE_CHECKS)]
+    rest = skipped("the log is damaged", "decisions", "ending", *COVERAGE_CHECKS)
     return Validation("fail", [Check("integrity", "fail", damage), *rest], [check.name for check in rest])
 
 

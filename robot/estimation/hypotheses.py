@@ -53,7 +53,8 @@ def _index(into: Hypotheses) -> None:
 def _key_of(mean: Table) -> int:
     key = math.floor(mean[X] * (1 / _CELL_M)) * 4099 + math.floor(mean[Y] * (1 / _CELL_M))
     key = (key * 67 + math.floor(mean[HEADING] * (1 / _CELL_RAD))) * 37
-    return (key + math.floor((mean[TURN_GAIN] - 1) / _CELL_GAIN + 0.5)) * 61 + math.floor(mean[VEER] / _CELL_RAD_PER_M + 0.5)
+    key = (key + math.floor((mean[TURN_GAIN] - 1) / _CELL_GAIN + 0.5)) * 61
+    return int(key + math.floor(mean[VEER] / _CELL_RAD_PER_M + 0.5))
 
 
 def _slot_of(into: Hypotheses, key: int) -> int:
@@ -82,7 +83,9 @@ def add(
         copy_belief(mean, covariance, into.means[place], into.covariances[place])
         into.notes[place].weight = into.notes[place].parent_weight = 0.0
     elif weight > _NEGLIGIBLE_SHARE * into.notes[place].weight:
-        _blend(into.means[place], into.covariances[place], mean, covariance, weight / (weight + into.notes[place].weight))
+        _blend(
+            into.means[place], into.covariances[place], mean, covariance, weight / (weight + into.notes[place].weight)
+        )
     note = into.notes[place]
     note.weight += weight
     if weight > note.parent_weight:

@@ -1,8 +1,9 @@
 """A Gaussian belief in a pose and in the biases of the wheels, and how a motion and a bump change it."""
 
+import math
 from typing import NamedTuple, Self
 
-from robot.arithmetic import DEGREE, direction, wrap
+from robot.arithmetic import DEGREE, QUARTER_TURN, direction, wrap
 from robot.estimation.motion_model import MotionModel
 from robot.track import Table
 
@@ -39,8 +40,18 @@ class Noise(NamedTuple):
 
     @classmethod
     def of(cls, model: MotionModel) -> Self:
-        deviations = model.rad_per_root_rad, model.rad_per_root_m, model.rad_per_bump, model.rad_per_twist
-        return cls(*(deviation**2 for deviation in deviations), model.twist_share)
+        turn, drive, bump, twist = model.rad_per_root_rad, model.rad_per_root_m, model.rad_per_bump, model.rad_per_twist
+        return cls(turn * turn, drive * drive, bump * bump, twist * twist, model.twist_share)
+
+    def as_drift(self) -> dict[str, float]:
+        """Those fields of a profile's drift that `of` reads."""
+        variances = {
+            "deg_per_quarter_turn": self.rad2_per_rad * QUARTER_TURN,
+            "deg_per_root_m": self.rad2_per_m,
+            "deg_per_bump": self.rad2_per_bump,
+            "deg_per_twist": self.rad2_per_twist,
+        }
+        return {name: math.sqrt(rad2) / DEGREE for name, rad2 in variances.items()} | {"twist_share": self.twist_share}
 
 
 class Travel(NamedTuple):

@@ -4,8 +4,8 @@ Each hypothesis is an extended Kalman filter of the pose and the three biases. A
 last bump twisted the robot, on where in its spread it ends if that is too wide to be sure which wall is met, and on
 whether a bump is with something that the map has. Nothing is drawn at random.
 
-A weight is a likelihood over that of knowing nothing, where a bump is about as likely after 0.1 to 1 m as after 1 to 10 m.
-So the log of their sum is the evidence that a step gives for the hypotheses.
+A weight is a likelihood over that of knowing nothing, where a bump is about as likely after 0.1 to 1 m as after 1 to
+10 m. So the log of their sum is the evidence that a step gives for the hypotheses.
 """
 
 import math
@@ -53,7 +53,9 @@ class Workspace(NamedTuple):
         return cls(np.zeros((3, SIZE)), np.zeros((3, SIZE, SIZE)), np.eye(3, SIZE), np.zeros((2, SIZE)))
 
 
-def scatter(into: Hypotheses, clearance: Clearance, bumpers: int, mean: Table, covariance: Table, weight: float) -> None:
+def scatter(
+    into: Hypotheses, clearance: Clearance, bumpers: int, mean: Table, covariance: Table, weight: float
+) -> None:
     """Add every pose in which these bumpers could have closed, with the biases of this belief, whose pose is lost."""
     side = side_of(bumpers)
     headings = 3 if side else 1
@@ -81,7 +83,9 @@ def update(
             if weight >= after.tallies[0].least_weight:
                 copy_belief(before.means[parent], before.covariances[parent], mean, covariance)
                 mean[HEADING] += twist * math.sqrt(noise.rad2_per_twist)
-                covariance[HEADING, HEADING] += kalman.turn_variance(step, noise) + abs(twist) * noise.rad2_per_twist / 2
+                covariance[HEADING, HEADING] += (
+                    kalman.turn_variance(step, noise) + abs(twist) * noise.rad2_per_twist / 2
+                )
                 _branch(after, clearance, step, noise, space, weight, parent, (note.change_x_m, note.change_y_m))
     prune(after, most)
     return normalise(after) * math.sqrt(1 + abs(step.distance_m) / _USUAL_RUN_M)
@@ -164,10 +168,14 @@ def mapped_bump(step: Step, heading_rad: float, gap_m: float, gap_m2: float, awa
     cosine, sine = direction(heading_rad + step.facing_rad)
     ahead, leftward = -(away_x * cosine + away_y * sine), away_x * sine - away_y * cosine
     per_m = bell(gap_m * gap_m / gap_m2) / math.sqrt(gap_m2) * max(ahead, _LEAST_SQUARENESS)
-    return _BUMP_GAIN * per_m * (abs(step.distance_m) + _SHORTEST_RUN_M) * bumper_likelihood(step.bumpers, ahead, leftward)
+    return (
+        _BUMP_GAIN * per_m * (abs(step.distance_m) + _SHORTEST_RUN_M) * bumper_likelihood(step.bumpers, ahead, leftward)
+    )
 
 
-def _passage(clearance: Clearance, x_m: float, y_m: float, way: Travel, end: Table, slack_m2: float, gone: float) -> float:
+def _passage(
+    clearance: Clearance, x_m: float, y_m: float, way: Travel, end: Table, slack_m2: float, gone: float
+) -> float:
     """The likelihood that nothing was met on the way from x, y, which is sheared to arrive at `end`.
 
     `gone` is the likelihood that a movable thing is no longer there.

@@ -39,7 +39,7 @@ def interpolate(table: NDArray[np.generic], x: float, y: float) -> tuple[float, 
 
 
 def gap_at(clearance: Clearance, gaps_m: NDArray[np.float32], x_m: float, y_m: float) -> tuple[float, float, float]:
-    """The gap by one of its two tables, and the direction away from the obstacle, which is shorter than 1 between two."""
+    """The gap by one of its tables, and the direction away from the obstacle, which is short between two."""
     (height, width), per_m = clearance.gaps_m.shape, clearance.vertices_per_m
     x = min(max((x_m - clearance.origin_x_m) * per_m, 0.0), width - 1.001)
     y = min(max((y_m - clearance.origin_y_m) * per_m, 0.0), height - 1.001)

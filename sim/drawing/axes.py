@@ -28,7 +28,8 @@ class Curves(NamedTuple):
     what: str  # the y axis
     own: list[Series]  # against seconds
     simulated: list[Series]
-    band: Band | None = None  # None if nothing could be predicted; then the curves are in m2
+    band: Band | None = None  # None if nothing could be predicted
+    is_share: bool = False  # or else the curves are in m2
 
 
 def round_step(least: float) -> float:

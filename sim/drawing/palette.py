@@ -23,6 +23,8 @@ UNKNOWN = (226, 230, 237)
 LEAST_DIRT = (240, 223, 190)
 MOST_DIRT = (160, 112, 58)
 SWEPT = (250, 254, 252)
+MISSED = (250, 170, 90)
+MISSED_LABEL = (150, 66, 0)
 
 
 def paler(colour: Colour, strength: float) -> Colour:

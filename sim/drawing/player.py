@@ -98,13 +98,13 @@ class Player(View):
         if not recording.backdrop.known:
             return recording.coverage, "m² swept", "{:.1f} m² swept", "{:g}"
         what = "dirt" if recording.backdrop.by_cells else "floor"
-        return recording.coverage, "Cleaned", f"{{:.1%}} of the {what}", "{:.0%}"
+        return recording.coverage, "Cleaned", f"{{:.1%}} of the {what}{', estimated' * recording.estimated}", "{:.0%}"
 
     def _status(self) -> str:
         recording, (measure, _, form, _) = self.recording, self._progress()
         parts = [
             f"step {recording.legs[recording.leg_at(self.time_s)].step:,}",
-            f"bumps {np.searchsorted(recording.bumps[:, 0], self.time_s, 'right'):,}",
+            f"bumps {recording.bumps_by(self.time_s):,}",
             form.format(measure(np.array([self.time_s]))[0]),
         ]
         return "   ·   ".join(parts)
@@ -128,7 +128,7 @@ class Player(View):
         self._draw_senses(canvas, senses)
 
     def draw_room(self, canvas: Canvas, box: Box, title: str) -> None:
-        inner = draw_card(canvas, box, title, stage_legend(self.recording))
+        inner = draw_card(canvas, box, title, stage_legend(self.recording, self.time_s))
         if not self._stage or self._stage.made_for != (canvas, inner) or self._stage.recording is not self.recording:
             self._stage = Stage(canvas, inner, self.recording)
         self._stage.draw(canvas, self.time_s)
@@ -138,6 +138,8 @@ class Player(View):
         leg = self.recording.legs[self.recording.leg_at(self.time_s)]
         if self.at_end and self.ending:
             words = self.ending
+        elif not self.recording.is_placed(np.array(self.time_s)):
+            words = "It could not be placed on the map at this time."
         elif leg.leaf < 0:
             words = "The guard has taken over from the tree." if leg.step else "Reading the senses."
         else:

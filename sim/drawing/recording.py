@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,10 @@ from robot.motion import RADIANS_PER_CDEG, Pose
 from robot.policy import Policy
 from robot.profile import RobotProfile
 from robot.track import Table
+from sim.drawing import palette
 from sim.drawing.backdrop import Backdrop
+from sim.drawing.palette import Colour
+from sim.maps.findings import Patch, Span, Thing
 
 LEAST_CHORD_M = 0.05  # a shorter leg says little about the true heading
 
@@ -43,11 +46,24 @@ class Recording:
     believed: Table  # by the controller's estimator
     truth: Table | None
     goal: tuple[float, float, float] | None = None  # of a tape: x_m, y_m, and how near it must come
+    estimated: bool = False  # `truth` is then the estimate, which waits and jumps where it is `unplaced`
+    unplaced: Sequence[Span] = ()
+    patches: Sequence[Patch] = ()
+    things: Sequence[Thing] = ()
+    dirt_hits_s: Table = field(default_factory=lambda: np.zeros(0))
 
     @property
     def path(self) -> Table:
         """The truest one known."""
         return self.believed if self.truth is None else self.truth
+
+    @property
+    def trails(self) -> list[tuple[str, Colour, Table]]:
+        """The paths that are drawn, with the truest last."""
+        if self.estimated:
+            return [("estimated path", palette.BLUE, self.path)]
+        true = [] if self.truth is None else [("true path", palette.RED, self.truth)]
+        return [("odometry", palette.BLUE, self.believed), *true]
 
     @property
     def duration_s(self) -> float:
@@ -100,7 +116,23 @@ class Recording:
         headings_rad, times_s = believed_rad + self._heading_offsets_rad[numbers], self._ends_s[numbers]
         reach_m = self.backdrop.pixel_m / 4 if self.backdrop.by_cells else self.profile.radius_m
         ahead_m = reach_m * np.column_stack([np.cos(headings_rad), np.sin(headings_rad)])
-        return np.column_stack([times_s, points_at(self.path, times_s) + ahead_m])
+        return np.column_stack([times_s, points_at(self.path, times_s) + ahead_m])[self.is_placed(times_s)]
+
+    @cached_property
+    def dirt_hits(self) -> Table:
+        """Rows of time_s, x_m and y_m."""
+        times_s = self.dirt_hits_s[self.is_placed(self.dirt_hits_s)]
+        return np.column_stack([times_s, points_at(self.path, times_s)])
+
+    def is_placed(self, times_s: Table) -> NDArray[np.bool_]:
+        return np.asarray(np.searchsorted(np.ravel(self.unplaced), times_s) % 2 == 0)
+
+    def bumps_by(self, time_s: float) -> int:
+        return int(np.searchsorted(self._bumps_s, time_s, "right"))
+
+    @cached_property
+    def _bumps_s(self) -> Table:
+        return self._ends_s[[leg.bumped for leg in self.legs]]
 
     @cached_property
     def swept_s(self) -> Table:

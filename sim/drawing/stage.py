@@ -1,6 +1,7 @@
 """The room from above, and a run in it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 import pygame
@@ -15,6 +16,8 @@ from sim.drawing.backdrop import Backdrop
 from sim.drawing.canvas import Box, Canvas
 from sim.drawing.palette import Colour, paler
 from sim.drawing.recording import Recording, points_at
+from sim.maps.findings import patch_label, thing_name
+from sim.maps.paths import is_jump
 
 FRESH_TRAIL_S = 25
 LEAST_LINED_CELL_PX = 7
@@ -83,20 +86,33 @@ class Viewport:
         canvas.disc(centre, radius * 0.25, palette.ORANGE)
 
 
-def stage_legend(recording: Recording) -> list[tuple[str, Colour]]:
+def shows_missed(recording: Recording, time_s: float) -> bool:
+    return bool(recording.patches) and time_s >= recording.duration_s
+
+
+def stage_legend(recording: Recording, time_s: float) -> list[tuple[str, Colour]]:
     backdrop = recording.backdrop
     dirt = ("dirt", palette.MOST_DIRT) if backdrop.by_cells else ("unswept", paler(palette.MOST_DIRT, 0.42))
+    dirt = ("missed", palette.MISSED) if shows_missed(recording, time_s) else dirt
     return [
         *([dirt] if backdrop.dirt.any() else [("swept", palette.SWEPT)]),
-        *((label, colour) for label, colour, _ in _trails(recording)),
+        *((label, colour) for label, colour, _ in recording.trails),
         ("bump", palette.ORANGE),
+        *[("dirt hit", palette.VIOLET)] * bool(len(recording.dirt_hits)),
+        *[("not on the map", palette.RED)] * bool(recording.things),
     ]
 
 
-def _trails(recording: Recording) -> list[tuple[str, Colour, Table]]:
-    if recording.truth is None:
-        return [("odometry", palette.BLUE, recording.believed)]
-    return [("odometry", palette.BLUE, recording.believed), ("true path", palette.RED, recording.truth)]
+class _Trail(NamedTuple):
+    colour: Colour
+    times_s: Table
+    points: Table
+    jumps: NDArray[np.int64]  # the points that no line leads to
+
+    def pieces(self, from_s: float, to_s: float) -> list[Table]:
+        first, last = np.searchsorted(self.times_s, (from_s, to_s), "right")
+        first = max(0, first - 1)
+        return np.split(self.points[first:last], self.jumps[(self.jumps > first) & (self.jumps < last)] - first)
 
 
 class Stage(Viewport):
@@ -106,34 +122,40 @@ class Stage(Viewport):
         super().__init__(canvas, box, recording.backdrop)
         self.recording = recording
         self._after = self.swept_picture()
+        self._missed = np.where(self.resampled(self.backdrop.dirt > 0), _packed(palette.MISSED), self.before)
         self._swept_s = np.asarray(self.resampled(recording.swept_s.astype(np.float32)), np.float32)
         self._scale = canvas.scale
         self._trails = [
-            (colour, path[:, 0].copy(), self.to_units(path[:, 1:])) for _, colour, path in _trails(recording)
+            _Trail(colour, path[:, 0].copy(), self.to_units(path[:, 1:]), np.flatnonzero(is_jump(path)) + 1)
+            for _, colour, path in recording.trails
         ]
         self._bumps = self.to_units(recording.bumps[:, 1:])
         self._marks = pygame.Surface(self.area.size, pygame.SRCALPHA)  # the old trail and the bumps
         self._marked_s = -math.inf
 
     def draw(self, canvas: Canvas, time_s: float) -> None:
-        self.paint(canvas, np.where(self._swept_s <= np.float32(time_s), self._after, self.before))
+        before = self._missed if shows_missed(self.recording, time_s) else self.before
+        self.paint(canvas, np.where(self._swept_s <= np.float32(time_s), self._after, before))
         self._mark(time_s)
         canvas.surface.blit(self._marks, self.area)
         recording = self.recording
         pose = recording.pose_at(time_s)
-        believed = self.to_units(points_at(recording.believed, np.array([time_s]))[0])
+        believed = self.to_units(points_at(recording.trails[0][2], np.array([time_s]))[0])
         centre = self.to_units(pose[:2])
         radius_m = 0.44 * self.backdrop.pixel_m if self.backdrop.by_cells else recording.profile.radius_m
         radius = max(4, radius_m * self.units_per_m)
         with canvas.clipped(self.box):
             if recording.goal:
                 self.draw_goal(canvas, *recording.goal)
-            for (colour, times_s, points), head in zip(self._trails, (believed, centre), strict=False):
-                first, last = np.searchsorted(times_s, (time_s - FRESH_TRAIL_S, time_s), "right")
-                canvas.line(np.vstack([points[first:last], head]), colour, 2)
+            for trail, head in zip(self._trails, (believed, centre), strict=False):
+                canvas.line(np.vstack([trail.pieces(time_s - FRESH_TRAIL_S, time_s)[-1], head]), trail.colour, 2)
             if math.dist(believed, centre) > 1:
                 canvas.disc(tuple(believed), radius, palette.BLUE, ring=2)
-            self._draw_robot(canvas, centre, radius, pose.heading_rad, self._bumpers(time_s))
+            if recording.is_placed(np.array(time_s)):
+                self._draw_robot(canvas, centre, radius, pose.heading_rad, self._bumpers(time_s))
+            else:
+                self._draw_badge(canvas, "?", pose[:2], palette.MUTED)
+            self._draw_findings(canvas, time_s)
             if self.backdrop.by_cells and recording.policy.language.by_cells:
                 self._draw_sight(canvas, time_s)
             self.draw_scale(canvas)
@@ -151,13 +173,31 @@ class Stage(Viewport):
             xs, ys = (points * self._scale - self.area.topleft).clip(-9999, 9999).astype(int).T.tolist()
             return list(zip(xs, ys, strict=True))
 
-        for colour, times_s, points in self._trails:
-            first, last = np.searchsorted(times_s, span_s, "right")
-            if len(piece := points[max(0, first - 1) : last]) > 1:
-                pygame.draw.lines(self._marks, (*colour, opacity), False, on_marks(piece))
+        for trail in self._trails:
+            for piece in trail.pieces(*span_s):
+                if len(piece) > 1:
+                    pygame.draw.lines(self._marks, (*trail.colour, opacity), False, on_marks(piece))
         first, last = np.searchsorted(self.recording.bumps[:, 0], span_s, "right")
         for point in on_marks(self._bumps[first:last]):
             pygame.draw.circle(self._marks, palette.ORANGE, point, min(4, max(1, round(swath_px / 7))))
+        first, last = np.searchsorted(self.recording.dirt_hits[:, 0], span_s, "right")
+        for point in on_marks(self.to_units(self.recording.dirt_hits[first:last, 1:])):
+            pygame.draw.circle(self._marks, palette.VIOLET, point, 4 * self._scale)
+
+    def _draw_findings(self, canvas: Canvas, time_s: float) -> None:
+        for number, thing in enumerate(self.recording.things):
+            if thing.first_s <= time_s:
+                radius = max(11, thing.width_m / 2 * self.units_per_m)
+                canvas.disc(tuple(self.to_units((thing.x_m, thing.y_m))), radius, palette.RED, ring=2)
+                self._draw_badge(canvas, thing_name(number), (thing.x_m, thing.y_m), palette.RED)
+        for number, patch in enumerate(self.recording.patches if shows_missed(self.recording, time_s) else ()):
+            self._draw_badge(canvas, patch_label(number, patch), (patch.x_m, patch.y_m), palette.MISSED_LABEL)
+
+    def _draw_badge(self, canvas: Canvas, text: str, at_m: Point, colour: Colour) -> None:
+        (x, y), width = self.to_units(at_m), canvas.text_width(text, 12, bold=True) + 9
+        left = min(max(x - width / 2, self.box.left), self.box.right - width)
+        canvas.rectangle(Box(left, y - 9, width, 18), colour, radius=6)
+        canvas.text(text, (left + width / 2, y), 12, palette.CARD, bold=True, align=0.5)
 
     def _bumpers(self, time_s: float) -> int:
         legs, number = self.recording.legs, self.recording.leg_at(time_s)

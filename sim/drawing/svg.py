@@ -16,9 +16,10 @@ from sim.drawing.markup import Markup, css, join, legend, tag
 from sim.drawing.palette import Colour, paler
 from sim.drawing.recording import Recording
 from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Outline, page_layout
+from sim.maps.findings import patch_label, thing_name
+from sim.maps.paths import is_jump
 
 SWEPT = paler(palette.GREEN, 0.14)
-MISSED = (250, 170, 90)
 MAP_SIDE = 800
 MOST_PATH_POINTS = 15_000
 CHART = 60, 10, 800, 300  # the left, top, width and height of its plot
@@ -46,11 +47,17 @@ def _dots(points: Table, colour: Colour, width: float) -> Markup:
     return tag("path", d=moves, stroke=css(colour), stroke_width=width, stroke_linecap="round")
 
 
-def coverage_map(recording: Recording, dirt_hits_m: Table) -> Markup:
+def _badge(text: str, at: Table, colour: Colour) -> Markup:
+    (x, y), width = at.tolist(), 8.6 * len(text) + 13
+    plate = tag("rect", x=x - width / 2, y=y - 11, width=width, height=22, rx=11, fill=css(colour), stroke="#fff")
+    return tag("g", plate, tag("text", text, x=x, y=y + 5), class_="badge")
+
+
+def coverage_map(recording: Recording) -> Markup:
     backdrop, swept = recording.backdrop, np.isfinite(recording.swept_s)
     missed = ~swept & (backdrop.dirt > 0)
     colours, png = backdrop.colours(), io.BytesIO()
-    colours[swept], colours[missed] = SWEPT, MISSED
+    colours[swept], colours[missed] = SWEPT, palette.MISSED
     Image.fromarray(colours[::-1]).save(png, "PNG")
     scale = min(MAP_SIDE / backdrop.size_m[0], 0.8 * MAP_SIDE / backdrop.size_m[1])
     width, height = backdrop.size_m[0] * scale, backdrop.size_m[1] * scale
@@ -58,16 +65,18 @@ def coverage_map(recording: Recording, dirt_hits_m: Table) -> Markup:
     def at(points_m: ArrayLike) -> Table:
         return np.asarray(np.subtract(points_m, backdrop.origin_m) * (scale, -scale) + (0, height))
 
-    path = at(recording.path[:: 1 + len(recording.path) // MOST_PATH_POINTS, 1:])
-    path_name, path_colour = ("odometry", palette.BLUE) if recording.truth is None else ("true path", palette.RED)
+    stride, (path_name, path_colour, _) = 1 + len(recording.path) // MOST_PATH_POINTS, recording.trails[-1]
+    pieces = [
+        at(piece[::stride, 1:]) for piece in np.split(recording.path, np.flatnonzero(is_jump(recording.path)) + 1)
+    ]
     bar_m, source = round_step(60 / scale), f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     parts = [
         tag("image", href=source, width=width, height=height),
-        _line(path, path_colour, 1, opacity="0.4"),
-        _dots(at(recording.bumps[:, 1:]), palette.INK, 3.5),
-        _dots(at(dirt_hits_m), palette.VIOLET, 9),
-        _dots(path[:1], palette.CARD, 16),
-        _dots(path[:1], palette.GREEN, 12),
+        *(_line(piece, path_colour, 1, opacity="0.3") for piece in pieces),
+        _dots(at(recording.bumps[:, 1:]), palette.INK, 2.5 if backdrop.known else 3.5),
+        _dots(at(recording.dirt_hits[:, 1:]), palette.VIOLET, 9),
+        _dots(pieces[0][:1], palette.CARD, 16),
+        _dots(pieces[0][:1], palette.GREEN, 12),
         _line([(0, height + 14), (bar_m * scale, height + 14)], palette.INK, 3),
         tag("text", f"{bar_m:g} m", x=bar_m * scale + 8, y=height + 18),
     ]
@@ -75,16 +84,25 @@ def coverage_map(recording: Recording, dirt_hits_m: Table) -> Markup:
         x, y = at(recording.goal[:2]).tolist()
         ring = {"fill": "none", "stroke": css(palette.INK), "stroke_width": 2}
         parts.append(tag("circle", tag("title", "the target"), cx=x, cy=y, r=recording.goal[2] * scale, **ring))
+    for number, thing in enumerate(recording.things):
+        (x, y), radius = at((thing.x_m, thing.y_m)).tolist(), max(13.0, thing.width_m / 2 * scale)
+        parts.append(
+            tag("circle", cx=x, cy=y, r=radius, fill=css(palette.RED), fill_opacity="0.35", stroke=css(palette.RED))
+        )
+        parts.append(_badge(thing_name(number), at((thing.x_m, thing.y_m)), palette.RED))
+    for number, patch in enumerate(recording.patches):
+        parts.append(_badge(patch_label(number, patch), at((patch.x_m, patch.y_m)), palette.MISSED_LABEL))
     entries = [
         ("swept", SWEPT, True),
-        ("missed", MISSED, backdrop.known or missed.any()),
+        ("missed", palette.MISSED, backdrop.known or missed.any()),
         ("not swept, or no floor", palette.UNKNOWN, not backdrop.known),
         ("out of reach", palette.OUT_OF_REACH, (backdrop.kinds == OUT_OF_REACH).any()),
         ("cliff", palette.CLIFF, (backdrop.kinds == CLIFF).any()),
         (path_name, path_colour, True),
         ("start", palette.GREEN, True),
         ("bump", palette.INK, len(recording.bumps)),
-        ("dirt hit", palette.VIOLET, len(dirt_hits_m)),
+        ("dirt hit", palette.VIOLET, len(recording.dirt_hits)),
+        ("not on the map", palette.RED, recording.things),
     ]
     key = legend((label, colour) for label, colour, shown in entries if shown)
     return join([key, _svg("Coverage map", max(width, 160), height + 26, parts)])
@@ -94,7 +112,9 @@ def coverage_chart(curves: Curves) -> Markup:
     left, top, width, height = CHART
     series, band, duration_s = [*curves.own, *curves.simulated], curves.band, curves.span_s
     unit, unit_s = time_unit(duration_s)
-    levels = ticks(0, min(max(np.max(line.ys) for line in series), 1 if band else np.inf), 5, 0.01)
+    levels = ticks(
+        0, min(max((np.max(line.ys) for line in series), default=1), 1 if curves.is_share else np.inf), 5, 0.01
+    )
 
     def at(times_s: ArrayLike, values: ArrayLike) -> Table:
         shares = np.column_stack([times_s, values]) / (duration_s or 1, levels[-1])
@@ -104,7 +124,7 @@ def coverage_chart(curves: Curves) -> Markup:
     entries = [(line.label, line.colour) for line in series]
     for level in levels:
         ends = at([0, duration_s], [level, level])
-        label = f"{level:.0%}" if band else f"{level:g}"
+        label = f"{level:.0%}" if curves.is_share else f"{level:g}"
         parts += _line(ends, palette.RULE, 1), tag("text", label, x=left - 8, y=ends[0, 1] + 4, text_anchor="end")
     for mark in ticks(0, duration_s / unit_s, 10):
         if mark * unit_s <= duration_s:

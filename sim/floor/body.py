@@ -22,9 +22,15 @@ HALF_AXLE_RADII = 0.69
 
 
 def place_disc(
-    terrain: Terrain, profile: RobotProfile, drift: float, seed: int, wheel_slip: float = 0.0, dead_bumper: int = 0
+    terrain: Terrain,
+    profile: RobotProfile,
+    drift: float,
+    seed: int,
+    start: Pose | None = None,
+    wheel_slip: float = 0.0,
+    dead_bumper: int = 0,
 ) -> Disc:
-    """A robot at a random pose, with this run's biases. See FloorBody for the faults."""
+    """A robot with this run's biases, at random or at `start`, where it must fit. See FloorBody for the faults."""
     random, model = Random(seed), MotionModel(profile.drift, drift)
     row, column = terrain.starts[random.randrange(len(terrain.starts))].tolist()
     half_axle_m = HALF_AXLE_RADII * profile.radius_m
@@ -55,6 +61,9 @@ def place_disc(
         senses_wall=int("wall" in profile.senses),
         senses_light=int("light_bumpers" in profile.senses),
     )
+    if start:
+        disc.x_m, disc.y_m = start.x_m - terrain.origin_m[0], start.y_m - terrain.origin_m[1]
+        disc.heading_rad = start.heading_rad
     disc.turn_gain += model.turn_bias(normal(disc))
     disc.veer_rad_per_m += model.veer_rad_per_m(normal(disc))
     if model.distance_bias():
@@ -82,16 +91,14 @@ class FloorBody(Body):
         terrain = make_terrain(plan, profile)
         self.plan, self.profile = plan, profile
         self._walls = terrain.walls
-        self._disc = place_disc(terrain, profile, drift, seed, wheel_slip, dead_bumper)
+        self._disc = place_disc(terrain, profile, drift, seed, start, wheel_slip, dead_bumper)
         if start is not None:
-            self._start_at(start)
+            self._check_fit(start)
         self.pose = self._true_pose()
         self._path = [(0.0, self.pose.x_m, self.pose.y_m)]
 
-    def _start_at(self, start: Pose) -> None:
+    def _check_fit(self, start: Pose) -> None:
         disc, clearance = self._disc, self._walls.clearance
-        disc.x_m, disc.y_m = start.x_m - self.plan.origin_m[0], start.y_m - self.plan.origin_m[1]
-        disc.heading_rad = start.heading_rad
         row, column = round(disc.y_m * self._walls.vertices_per_m), round(disc.x_m * self._walls.vertices_per_m)
         inside = 0 <= row < clearance.shape[0] and 0 <= column < clearance.shape[1]
         if not inside or clearance[row, column] < 0.8 * TOUCHING:

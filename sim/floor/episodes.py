@@ -7,6 +7,7 @@ import numpy as np
 
 from robot.floor.controller import Asker
 from robot.floor.language import FloorLanguage, Program
+from robot.motion import Pose
 from robot.policy import Policy
 from robot.profile import RobotProfile
 from robot.track import Table, Track
@@ -43,16 +44,15 @@ def run_episodes(
     seeds: Sequence[int],
     *,
     duration_s: float | None = None,
-    wheel_slip: float = 0.0,
-    dead_bumper: int = 0,
+    start: Pose | None = None,
     record: bool = False,
     threads: int | None = None,
 ) -> list[Episode]:
-    """An episode for each seed. It lasts three ideal times unless `duration_s` is given."""
+    """An episode for each seed. It lasts `duration_s`, or three ideal times. The robot must fit at any `start`."""
     (language, tree, own), episodes = program_of(policy), {}
 
     def run(number: int) -> None:
-        disc = place_disc(terrain, profile, drift, seeds[number], wheel_slip, dead_bumper)
+        disc = place_disc(terrain, profile, drift, seeds[number], start)
         space = new_workspace(terrain, disc, terrain.duration_s if duration_s is None else duration_s, record)
         if own is None:
             (totals,) = run_batch(language, pack_trees(language, [tree]), profile, disc, seeds[number], space)

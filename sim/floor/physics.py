@@ -1,6 +1,5 @@
 """How a disc with drifting odometry moves among walls. Positions are in metres from the plan's lower-left corner."""
 
-from robot.maps.clearance import interpolate
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from robot.arithmetic import DEGREE, arc_steps, direction, normal, uniform, wrap
 from robot.estimation.contact_model import bumpers_closed
+from robot.maps.clearance import interpolate
 from robot.maps.plan import Mask
 from robot.motion import NO_DIRT, RADIANS_PER_CDEG, End, Motion, Outcome
 from robot.track import Table

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from robot.maps.plan import FloorPlan, Mask, Point
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
@@ -10,6 +10,9 @@ from robot.profile import RobotProfile
 from sim.body import Body
 from sim.drawing.backdrop import Backdrop
 from sim.scene import Scene
+
+if TYPE_CHECKING:
+    from sim.maps.reach import Reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +32,13 @@ class FloorScene(Scene):
         dead = LEFT_BUMPER * bool(faults.get("dead-left-bumper")) | RIGHT_BUMPER * bool(faults.get("dead-right-bumper"))
         return FloorBody(self.plan, profile, self.drift, self.seed, self.start, faults.get("slip", 0.0), dead)
 
-    def floor_m2(self, profile: RobotProfile) -> float:
+    def reach(self, profile: RobotProfile) -> "Reach":
         from sim.maps.reach import Reach
 
-        return Reach(self.plan, profile.radius_m, profile.swath_m).floor_m2
+        return Reach(self.plan, profile.radius_m, profile.swath_m)
+
+    def floor_m2(self, profile: RobotProfile) -> float:
+        return self.reach(profile).floor_m2
 
     def backdrop(self, profile: RobotProfile) -> Backdrop:
         return Backdrop.of_plan(self.plan, profile)

@@ -1,18 +1,17 @@
 """A floor plan as tables for one robot: how near the walls are, and which points count as floor."""
 
-from sim.maps.clearance import vertex_distances
 import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
-from robot.maps.plan import FloorPlan, Mask
+from robot.maps.plan import FloorPlan
+from robot.motion import Pose
 from robot.profile import RobotProfile
-from robot.track import Table
 from sim.floor.coverage import Floor, pack_floor
 from sim.floor.physics import TOUCHING, Walls
+from sim.maps.clearance import vertex_distances
 from sim.maps.reach import Reach
 
 IDEAL_TIMES = 3
@@ -52,3 +51,8 @@ def make_terrain(plan: FloorPlan, profile: RobotProfile) -> Terrain:
     )
 
 
+def nearest_start(terrain: Terrain, pose: Pose) -> Pose:
+    """The same heading, at the nearest place where the robot fits."""
+    places_m = (terrain.starts[:, ::-1] + 0.5) * terrain.pixel_m + terrain.origin_m
+    x_m, y_m = places_m[np.square(places_m - pose[:2]).sum(axis=1).argmin()].tolist()
+    return Pose(x_m, y_m, pose.heading_rad)

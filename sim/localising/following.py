@@ -1,11 +1,8 @@
 """Runs the map filter over a stretch of a log, until it is lost, and traces the likeliest hypothesis back."""
 
-from robot.maps.plan import Mask
-from robot.profile import Drift
-from robot.estimation.motion_model import MotionModel
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +11,15 @@ from robot.estimation import hypotheses, map_filter
 from robot.estimation.hypotheses import Hypotheses
 from robot.estimation.kalman import DISTANCE_GAIN, HEADING, OVERRUN_M, SIZE, TURN_GAIN, Noise, Step
 from robot.estimation.map_filter import NOWHERE, ROOM_TO_BRANCH, Workspace
+from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
+from robot.maps.plan import Mask
 from robot.motion import RADIANS_PER_CDEG, End
+from robot.profile import Drift
 from robot.track import Table, Track
 from sim.compiling import kernel
 
-Steps = np.recarray
+Steps: TypeAlias = Any  # a numpy record array, whose rows are like a Step
 
 FEW = 300  # hypotheses, once the robot is found
 MANY_PER_CONTACT = 10
@@ -105,7 +105,9 @@ def _update(
 
 def same_poses(means: NDArray[np.floating], others: Table) -> NDArray[np.bool_]:
     apart = means[..., :DISTANCE_GAIN] - others[..., :DISTANCE_GAIN]
-    return np.asarray((np.hypot(apart[..., 0], apart[..., 1]) < SAME_M) & (np.cos(apart[..., HEADING]) > math.cos(SAME_RAD)))
+    return np.asarray(
+        (np.hypot(apart[..., 0], apart[..., 1]) < SAME_M) & (np.cos(apart[..., HEADING]) > math.cos(SAME_RAD))
+    )
 
 
 def _toll(noise: Noise) -> float:
@@ -147,7 +149,7 @@ class _Following:
             place = parents[place]
         return np.array(traced[::-1], float), np.array(evidence[: last + 1])
 
-    def _remember(self, avoid: Table) -> tuple[Table, NDArray[np.int32], int]:
+    def _remember(self, avoid: Table) -> tuple[NDArray[np.float32], NDArray[np.int32], int]:
         count = self._now.tallies.item(0)[0]
         means, notes = self._now.means[:count].astype(np.float32), self._now.notes.view(np.ndarray)[:count]
         if len(avoid):
@@ -167,7 +169,13 @@ def _beliefs(biases: Sequence[Biases]) -> tuple[Table, Table]:
 
 
 def search(
-    clearance: Clearance, steps: Steps, first: int, biases: Sequence[Biases], noise: Noise, breadth: float, other_than: Trace | None = None
+    clearance: Clearance,
+    steps: Steps,
+    first: int,
+    biases: Sequence[Biases],
+    noise: Noise,
+    breadth: float,
+    other_than: Trace | None = None,
 ) -> Trace:
     """Look everywhere for the robot at the bump that ends leg `first`, and follow it."""
     following = _Following(clearance, noise, FEW + round(breadth * MANY_PER_CONTACT * len(clearance.contacts)))

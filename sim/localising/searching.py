@@ -1,9 +1,8 @@
 """Decides where in a log to search for the robot, on what assumptions, and which accounts of it to believe."""
 
 import heapq
-from robot.maps.plan import Mask
-from sim.threads import run_jobs
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +11,23 @@ from robot.arithmetic import DEGREE
 from robot.estimation.kalman import DISTANCE_GAIN, HEADING, Noise
 from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
+from robot.maps.plan import Mask
 from robot.profile import Drift, RobotProfile
 from robot.track import Table
 from sim.floor.body import HALF_AXLE_RADII
 from sim.localising.following import FOUND, Biases, Steps, Trace, extend_backwards, same_poses, search
+from sim.threads import run_jobs
 
 # No robot is taken to be steadier than this, whatever its profile says.
-STEADIEST = Drift(deg_per_quarter_turn=1.1, deg_per_bump=0.6, deg_per_root_m=0.6, turn_bias=0.02, bias_deg_per_m=1.2, distance_bias=0.03, twist_share=0.06)
+STEADIEST = Drift(
+    deg_per_quarter_turn=1.1,
+    deg_per_bump=0.6,
+    deg_per_root_m=0.6,
+    turn_bias=0.02,
+    bias_deg_per_m=1.2,
+    distance_bias=0.03,
+    twist_share=0.06,
+)
 ROUGH_TIMES = 2.5
 TURN_GAINS = (0.87, 1.0, 1.13)  # of a robot that was never calibrated
 SLIPS = (0.1, 0.2, 0.3, 0.4)  # shares of one wheel's travel
@@ -31,6 +40,8 @@ CHANCE_EVIDENCE = 0.2  # for each bump, which the best of many wrong accounts ca
 PLACE_M, MOST_VISITS = 0.4, 4
 RIVAL_SLACK, RIVAL_SLACK_SHARE = 8.0, 0.04  # of evidence
 _TELLING_LEGS = 15
+
+_columns = attrgetter("means", "evidence", "bumped")
 
 
 class Assumption(NamedTuple):
@@ -69,7 +80,9 @@ def _as_before(trace: Trace) -> Assumption:
 def _whole(clearance: Clearance, steps: Steps, trace: Trace, back_to: int) -> Trace:
     """With its beginning, where it was unsure, followed back from where it was not."""
     totals = trace.evidence.cumsum()
-    return extend_backwards(clearance, steps, trace, trace.first + int(np.argmax(totals >= min(SURE, totals.max()))), back_to)
+    return extend_backwards(
+        clearance, steps, trace, trace.first + int(np.argmax(totals >= min(SURE, totals.max()))), back_to
+    )
 
 
 def _rival(clearance: Clearance, steps: Steps, trace: Trace) -> Trace:
@@ -82,7 +95,9 @@ def _rival(clearance: Clearance, steps: Steps, trace: Trace) -> Trace:
 
 def _total(trace: Trace) -> float:
     """Its evidence beyond chance, where no place counts more than a few times: a robot in a nook fits many a nook."""
-    _, places, visits = np.unique(np.floor(trace.means[:, :HEADING] / PLACE_M) @ (1, 1j), return_inverse=True, return_counts=True)
+    _, places, visits = np.unique(
+        np.floor(trace.means[:, :HEADING] / PLACE_M) @ (1, 1j), return_inverse=True, return_counts=True
+    )
     return float((trace.evidence - CHANCE_EVIDENCE * trace.bumped) @ (MOST_VISITS / visits[places]).clip(max=1))
 
 
@@ -176,8 +191,10 @@ def join(pieces: Sequence[Trace]) -> list[Trace]:
     joined: list[Trace] = []
     for piece in pieces:
         if joined and (last := joined[-1]).stop == piece.first + 1 and same_poses(last.means[-1], piece.means[0]):
-            columns = ("means", "evidence", "bumped")
-            joined[-1] = last._replace(**{name: np.concatenate([getattr(last, name), getattr(piece, name)[1:]]) for name in columns})
+            means, evidence, bumped = (
+                np.concatenate([ours, theirs[1:]]) for ours, theirs in zip(_columns(last), _columns(piece), strict=True)
+            )
+            joined[-1] = Trace(last.first, means, evidence, bumped, last.noise)
         else:
             joined.append(piece)
     return joined

@@ -18,8 +18,6 @@ from robot.track import Table
 from sim.compiling import kernel
 from sim.localising.following import Steps, Trace
 
-PASSES = 6
-PRIOR_LEGS = 10  # the noise that was assumed counts as much as this many telling legs
 _FIRST_COVARIANCE = np.diag(np.square([0.3, 0.3, 0.3, 0.1, 0.1, 0.2]))
 LEAST_WALL_M2 = 0.01**2
 _TRACED_M2 = 0.015**2  # a trace lies about this near to each wall that it took to be touched
@@ -34,6 +32,14 @@ _PASS = np.dtype(
     + [(name, float) for name in ("gap_m", "mapped", "twisted")]  # the last two are probabilities
     + [(name, float) for name in ("blind_x_m", "blind_y_m", "blind_m2")]  # as all other bumps would have it
 )
+
+
+class Effort(NamedTuple):
+    passes: int
+    prior_legs: float  # the noise that was assumed counts as much as this many telling legs
+
+
+FOR_PATH, FOR_NOISE = Effort(6, 10), Effort(60, 1)
 
 
 class Smoothed(NamedTuple):
@@ -105,46 +111,54 @@ def _backward_pass(rows: np.recarray, precisions: Table) -> tuple[Table, Table]:
     return departures, covariances
 
 
-def _refitted(variance: float, assumed: float, amounts: Table, pulls: Table, stiffnesses: Table) -> float:
-    """A step towards the likeliest variance for each unit of amount, where pulls are as large as expected."""
-    seen, expected = variance * (amounts * pulls**2).sum(), variance * (amounts * stiffnesses).sum()
-    return float((variance * seen + PRIOR_LEGS * assumed) / (expected + PRIOR_LEGS))
+def _refitted(variance: float, assumed: float, prior_legs: float, amounts: Table, strain: _Strain) -> float:
+    """A step towards the likeliest variance for each unit of amount, at which the pulls are as large as expected."""
+    pulls, stiffnesses = strain
+    seen, expected = variance * (amounts @ pulls**2), variance * (amounts @ stiffnesses)
+    return float((variance * seen + prior_legs * assumed) / (expected + prior_legs))
 
 
-def smooth(clearance: Clearance, all_steps: Steps, trace: Trace, passes: int = PASSES) -> Smoothed:
+def smooth(clearance: Clearance, all_steps: Steps, trace: Trace, effort: Effort) -> Smoothed:
     steps, means, assumed = all_steps[trace.first : trace.stop], trace.means.copy(), trace.noise
     rows, noise, driven_m = np.zeros(len(steps), _PASS).view(np.recarray), assumed, np.abs(steps.distance_m)
     rows.jacobian, rows.blind_m2, rows.twisted = np.eye(SIZE), _TRACED_M2, 3 * noise.twist_share * steps.after_bump
-    for _ in range(passes):
+    for _ in range(effort.passes):
         _filter(clearance, steps, means, noise, rows)
         precisions = np.linalg.inv(rows.predicted_covariance)
         departures, covariances = _backward_pass(rows, precisions)
         means += departures
-        pull, stiffness = _apply(precisions, departures - rows.predicted), precisions - precisions @ covariances @ precisions
+        pull, stiffness = (
+            _apply(precisions, departures - rows.predicted),
+            precisions - precisions @ covariances @ precisions,
+        )
         turn, bend, stretch = (
             ((way * pull[:, :3]).sum(axis=1), _form(way, stiffness).clip(0))
             for way in (rows.jacobian[:, :3, HEADING], rows.by_bend, rows.chord_m)
         )
         twist_rad2 = rows.twisted * noise.rad2_per_twist
-        turn_errors_rad = turn[0] * (kalman.turn_variance(steps, noise) + twist_rad2)  # type: ignore[arg-type]
+        turn_errors_rad = turn[0] * (kalman.turn_variance(steps, noise) + twist_rad2)
         rows.twisted, twists_rad2, turn = _twists(*turn, twist_rad2, steps, noise)
         gaps_m, wall = _leave_each_bump_out(rows, departures, covariances, noise)
-        twists = rows.twisted.sum()
+        twists, prior = rows.twisted.sum(), effort.prior_legs
         noise = Noise(
-            _refitted(noise.rad2_per_rad, assumed.rad2_per_rad, np.abs(steps.turn_rad), *turn),
-            _refitted(noise.rad2_per_m, assumed.rad2_per_m, driven_m, *bend),
-            _refitted(noise.rad2_per_bump, assumed.rad2_per_bump, steps.after_bump, *turn),
-            float((rows.twisted @ twists_rad2 + PRIOR_LEGS * assumed.rad2_per_twist) / (twists + PRIOR_LEGS)),
-            float((twists + PRIOR_LEGS * assumed.twist_share) / (steps.after_bump.sum() + PRIOR_LEGS)),
-            _refitted(noise.m2_per_m, assumed.m2_per_m, 1 / driven_m.clip(1e-3), *stretch),
-            max(_refitted(noise.wall_m2, assumed.wall_m2, np.ones(len(steps)), *wall), LEAST_WALL_M2),
+            _refitted(noise.rad2_per_rad, assumed.rad2_per_rad, prior, np.abs(steps.turn_rad), turn),
+            _refitted(noise.rad2_per_m, assumed.rad2_per_m, prior, driven_m, bend),
+            _refitted(noise.rad2_per_bump, assumed.rad2_per_bump, prior, steps.after_bump, turn),
+            float((rows.twisted @ twists_rad2 + prior * assumed.rad2_per_twist) / (twists + prior)),
+            float((twists + prior * assumed.twist_share) / (steps.after_bump.sum() + prior)),
+            _refitted(noise.m2_per_m, assumed.m2_per_m, prior, 1 / driven_m.clip(1e-3), stretch),
+            max(_refitted(noise.wall_m2, assumed.wall_m2, prior, np.ones(len(steps)), wall), LEAST_WALL_M2),
         )
     return Smoothed(means, covariances, turn_errors_rad, rows.mapped.copy(), gaps_m, noise)
 
 
-def _twists(pulls: Table, stiffnesses: Table, allowed_rad2: Table, steps: Steps, noise: Noise) -> tuple[Table, Table, _Strain]:
+def _twists(
+    pulls: Table, stiffnesses: Table, allowed_rad2: Table, steps: Steps, noise: Noise
+) -> tuple[Table, Table, _Strain]:
     """The probability of a twist before each leg, its mean square if there was one, and the strain on the rest."""
-    pulls, stiffnesses = np.array([pulls, stiffnesses]) / (1 - allowed_rad2 * stiffnesses).clip(1e-6)  # with none allowed
+    pulls, stiffnesses = np.array([pulls, stiffnesses]) / (1 - allowed_rad2 * stiffnesses).clip(
+        1e-6
+    )  # with none allowed
     eased = 1 / (1 + noise.rad2_per_twist * stiffnesses)
     left_rad2 = noise.rad2_per_twist * eased
     log_odds = (np.log(eased) + pulls**2 * left_rad2) / 2 + math.log(noise.twist_share / (1 - noise.twist_share + 1e-9))
@@ -153,7 +167,9 @@ def _twists(pulls: Table, stiffnesses: Table, allowed_rad2: Table, steps: Steps,
     return twisted, left_rad2 + (pulls * left_rad2) ** 2, strain
 
 
-def _leave_each_bump_out(rows: np.recarray, departures: Table, covariances: Table, noise: Noise) -> tuple[Table, _Strain]:
+def _leave_each_bump_out(
+    rows: np.recarray, departures: Table, covariances: Table, noise: Noise
+) -> tuple[Table, _Strain]:
     """Note where the others would put each. Returns the gaps, and the pull and stiffness of the walls' places."""
     gaps_m, trust = rows.gap_m + (rows.away * departures[:, :HEADING]).sum(axis=1), rows.mapped / noise.wall_m2
     along_m2 = _form(rows.away, covariances)

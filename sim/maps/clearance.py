@@ -1,9 +1,9 @@
 """Measures a floor plan for the estimator."""
 
-from numpy.typing import NDArray
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from robot.estimation.map_filter import CONTACT_SPACING_M
@@ -34,7 +34,9 @@ def movable_things(plan: FloorPlan) -> Mask:
 
 def measure_clearance(reach: Reach) -> Clearance:
     plan, margin = reach.plan, math.ceil(MARGIN_M / reach.plan.pixel_m)
-    rows, columns = box = tuple(slice(max(0, side.start - margin), side.stop + margin) for side in box_around(reach.fits))
+    rows, columns = box = tuple(
+        slice(max(0, side.start - margin), side.stop + margin) for side in box_around(reach.fits)
+    )
     split = min(math.ceil(plan.pixel_m / VERTEX_SPACING_M - 0.3) or 1, 8)
     stride = max(1, int(VERTEX_SPACING_M / plan.pixel_m))
     obstacles, movable = ~plan.free[box], movable_things(plan)[box]
@@ -54,4 +56,4 @@ def measure_clearance(reach: Reach) -> Clearance:
     # Of those in each cell, the one in the middle.
     order, counts = np.argsort(cells, kind="stable"), np.bincount(cells)
     contacts = places_m[order[counts.cumsum() - (counts + 1) // 2]]
-    return Clearance(gaps_m, fixed_gaps_m, 1 / spacing_m, *origin_m.tolist(), contacts)
+    return Clearance(gaps_m, fixed_gaps_m, 1 / spacing_m, float(origin_m[0]), float(origin_m[1]), contacts)

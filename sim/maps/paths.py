@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from robot.errors import InputError
 from robot.files import StrPath, read_text, replace_text
+from robot.maps.plan import Mask
 from robot.track import Table
 
 COLUMNS = ("time_s", "x_m", "y_m")
@@ -73,6 +74,11 @@ def filled_in(path: Table) -> Table:
 
 def gaps_m(path: Table) -> Table:
     return np.asarray(np.linalg.norm(np.diff(path[:, 1:], axis=0), axis=1))
+
+
+def is_jump(path: Table) -> Mask:
+    """Whether the way from each point to the next is unknown."""
+    return gaps_m(path) > MAX_GAP_M
 
 
 def travelled_m(path: Table) -> Table:

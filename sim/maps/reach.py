@@ -12,6 +12,7 @@ from robot.maps.plan import FloorPlan, Mask
 from robot.maps.swept import first_sweeps
 from robot.track import Table
 from sim.maps.floor_point import choosing
+from sim.maps.sweep import Sweep
 
 SMALLEST_REGION_M2 = 0.25
 MOST_SAMPLES_PER_SWATH = 25  # on a plan twice as fine or more, coverage is of every few pixels
@@ -51,14 +52,20 @@ class Reach:
         """How long the floor would take with no overlap and no turns."""
         return self.floor_m2 / (self.swath_m * speed_m_s)
 
-    def coverage(self, path: ArrayLike, until_s: float = math.inf) -> float:
-        """The share of the floor that a path (N x 3: time_s, x_m, y_m) sweeps in its first `until_s` seconds."""
+    def sweep(self, path: ArrayLike) -> Sweep:
+        """Of a path, whose rows are time_s, x_m and y_m."""
         rows = np.reshape(path, (-1, 3))
         stride = max(1, int(self.swath_m / self.plan.pixel_m / MOST_SAMPLES_PER_SWATH))
         floor, points = self.floor[::stride, ::stride], (rows[:, 1:] - self.plan.origin_m) / self.plan.pixel_m
         radius = self.swath_m / 2 / self.plan.pixel_m / stride
-        first_s = first_sweeps((points - 0.5) / stride + 0.5, rows[:, 0] - rows[:1, 0], radius, floor.shape)[floor]
-        return float(np.mean(np.isfinite(first_s) & (first_s <= until_s)))
+        first_s = first_sweeps((points - 0.5) / stride + 0.5, rows[:, 0], radius, floor.shape)
+        corner_m = self.plan.centres_m((-stride / 2, -stride / 2))
+        return Sweep(floor, np.where(floor, first_s, np.inf), stride * self.plan.pixel_m, tuple(corner_m.tolist()))
+
+    def coverage(self, path: ArrayLike, until_s: float = math.inf) -> float:
+        """The share of the floor that a path sweeps in its first `until_s` seconds."""
+        rows = np.reshape(path, (-1, 3))
+        return self.sweep(rows - rows[:1] * (1, 0, 0)).coverage(until_s)
 
 
 @lru_cache(maxsize=1)  # a plan is measured as it is loaded, and again for its use

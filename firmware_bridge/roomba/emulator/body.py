@@ -78,10 +78,13 @@ class RoombaBody:
 
         self._drift = MotionModel(profile.drift, scene.drift)
         self._left_grip = 1 - rates["slip"]
-        self._distance_gain = 1 + rates["distance-error"] - rates["distance-shortfall"]
-        self._turn_gain = 1 + rates["turn-error"] - rates["turn-shortfall"]
-        self._turn_gain += random.gauss(0, self._drift.turn_bias())
-        self._distance_gain += random.gauss(0, self._drift.distance_bias())
+        # An error that is asked for takes the place of this run's own.
+        turn_bias, distance_bias = (
+            random.gauss(0, self._drift.turn_bias()),
+            random.gauss(0, self._drift.distance_bias()),
+        )
+        self._distance_gain = 1 + (rates["distance-error"] - rates["distance-shortfall"] or distance_bias)
+        self._turn_gain = 1 + (rates["turn-error"] - rates["turn-shortfall"] or turn_bias)
         self._veer_rad_per_m = random.gauss(0, self._drift.veer_rad_per_m())
         self._variance = self._undrifted_m = 0.0
 
