@@ -18,7 +18,7 @@ from sim.maps.findings import place_text, spans_text
 LEAST_SILENT_S, LEAST_SILENT_BUMPS = 180.0, 5  # for which one bumper alone closes
 WELL_PLACED_SHARE = 0.8
 LEAST_SLIP, LEAST_SLIPPING_S = 0.05, 60.0
-LEAST_NOTED_ERROR = 0.04
+LEAST_NOTED_ERROR = 0.06
 LONGEST_UNFOUND_S, LEAST_PLACED_SHARE = 300.0, 0.5
 FEW_BUMPS = 15
 NOOK_M, NOOK_S = 1.5, 60.0
@@ -83,11 +83,16 @@ def _check_wheels(cleaning: Cleaning) -> Check:
             since = f" from {clock_text(stretch.span.from_s)} on" * (stretch is not stretches[0])
             reason = f"the {'left' if slip > 0 else 'right'} wheel slips: it loses {abs(slip):.0%} of its travel{since}"
             return Check("wheel_slip", "fail", f"{reason}. Clean its tread and axle, or replace it")
-    longest = max(stretches, key=lambda stretch: len(stretch.path))
-    gains = f"drove {longest.distance_gain:.2f} and turned {longest.turn_gain:.2f}"
-    reason = f"both wheels grip. It {gains} times as far as it counted"
-    is_off = max(abs(longest.distance_gain - 1), abs(longest.turn_gain - 1)) >= LEAST_NOTED_ERROR
-    return Check("wheel_slip", "pass", reason + ", which `evosweep calibrate LOG --map MAP` corrects" * is_off)
+    return Check("wheel_slip", "pass", f"both wheels grip{miscount_remark(cleaning)}")
+
+
+def miscount_remark(cleaning: Cleaning) -> str:
+    """Nothing, unless the robot needs calibrating."""
+    longest = max(cleaning.stretches, key=lambda stretch: len(stretch.path))
+    if max(abs(longest.distance_gain - 1), abs(longest.turn_gain - 1)) < LEAST_NOTED_ERROR:
+        return ""
+    gains = f"drives {longest.distance_gain:.2f} and turns {longest.turn_gain:.2f} times as far as it counts"
+    return f". It {gains}: correct that with `evosweep calibrate LOG --map MAP`"
 
 
 def _check_placement(log: RunLog, cleaning: Cleaning) -> Check:

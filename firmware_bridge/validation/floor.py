@@ -4,7 +4,7 @@ import numpy as np
 
 from firmware_bridge.validation.checks import NO_TRUTH, Check, Coverage, predicted_curves, skipped, swept_curve
 from firmware_bridge.validation.evidence import Evidence
-from firmware_bridge.validation.faults import check_faults
+from firmware_bridge.validation.faults import check_faults, miscount_remark
 from firmware_bridge.validation.prediction import Prediction
 from robot.track import Table
 from sim.drawing import palette
@@ -55,31 +55,39 @@ class FloorModel:
         reason = f"it never left the {what} around {middle}, and so never came to {unvisited}"
         return Check("confinement", "fail", f"{reason}. Look for a shut door or a blocked way")
 
+    def _check_estimate(self, faults: list[Check], simulated: Table) -> list[Check]:
+        cleaning, placement = self._cleaning, next(check for check in faults if check.name == "placement")
+        if cleaning.coverage is None or placement.result != "pass":
+            why = "it was not found on the map" if placement.result == "fail" else placement.reason
+            return skipped(why, "confinement", "coverage")
+        coverage = _check_coverage("coverage", "by estimate", cleaning.coverage, simulated, cleaning.unplaced_gain)
+        if any(check.result == "fail" for check in faults):
+            return [*skipped("another fault could have kept it in", "confinement"), coverage]
+        if coverage.result == "fail" and (remark := miscount_remark(cleaning)):
+            return [
+                *skipped("wrong counts could have kept it in", "confinement"),
+                coverage._replace(reason=coverage.reason + remark),
+            ]
+        return [self._check_confinement(coverage), coverage]
+
     def assess(self) -> Coverage:
-        log, cleaning, checks = self._log, self._cleaning, check_faults(self._log, self._cleaning, self._start_is_set)
-        true = None if self._truth is None else cleaning.reach.coverage(self._truth)
-        result = Coverage(checks, min(1.0, log.swept.area_m2 / cleaning.reach.floor_m2), true)
+        log, reach, faults = (
+            self._log,
+            self._cleaning.reach,
+            check_faults(self._log, self._cleaning, self._start_is_set),
+        )
+        odometry, true = (
+            min(1.0, log.swept.area_m2 / reach.floor_m2),
+            None if self._truth is None else reach.coverage(self._truth),
+        )
         if self._no_prediction:
             why = f"nothing can be predicted, since {self._no_prediction.rstrip('.')}"
-            return result._replace(checks=checks + skipped(why, "confinement", "coverage", "true_coverage"))
-        simulated, results = self._prediction.coverages(log.duration_s), {check.name: check for check in checks}
-        if cleaning.coverage is None or results["placement"].result != "pass":
-            checks += skipped(
-                "it was not found on the map" if results["placement"].result == "fail" else results["placement"].reason,
-                "confinement",
-                "coverage",
-            )
-        else:
-            coverage = _check_coverage("coverage", "by estimate", cleaning.coverage, simulated, cleaning.unplaced_gain)
-            if any(check.result == "fail" for check in checks):
-                checks += [*skipped("another fault could have kept it in", "confinement"), coverage]
-            else:
-                checks += [self._check_confinement(coverage), coverage]
-        checks.append(
-            NO_TRUTH if true is None else _check_coverage("true_coverage", "on the true path", true, simulated)
-        )
+            return Coverage(faults + skipped(why, "confinement", "coverage", "true_coverage"), odometry, true)
+        simulated = self._prediction.coverages(log.duration_s)
+        true_check = NO_TRUTH if true is None else _check_coverage("true_coverage", "on the true path", true, simulated)
         low, high = np.percentile(simulated, (5, 95)).tolist()
-        return result._replace(predicted=float(simulated.mean()), predicted_range=(low, high))
+        checks = [*faults, *self._check_estimate(faults, simulated), true_check]
+        return Coverage(checks, odometry, true, float(simulated.mean()), (low, high))
 
     def curves(self, recording: Recording) -> Curves:
         paths = [("estimated", palette.BLUE, self._cleaning.path), ("true", palette.RED, self._truth)]

@@ -67,7 +67,7 @@ def _verdict(name: str, result: Validation, evidence: Evidence | None) -> Markup
         reasons.append(tag("p", tag("b", "No coverage was checked: "), f"{why}."))
     skipped = f" Skipped: {', '.join(result.skipped)}." if result.skipped else ""
     passed = len(result.checks) - len(failed) - len(result.skipped)
-    figures = {label: value for value, label in headline(result)}
+    figures = {f"cleaned, {label}": value for value, label in headline(result)}
     if evidence:
         figures["driven"] = f"{result.distance_m:.0f} m"
         figures["of the robot's time"] = clock_text(result.duration_s)

@@ -34,7 +34,7 @@ _LATTICE_M = 0.01  # of overlap, which may come of reading the nearest vertex
 UNMAPPED, _MOVABLE_GONE, _FIXED_GONE = 0.045, 0.12, 0.003
 _CHANGED_AGAIN, _CHANGE_REACH_M = 0.65, 0.9  # near the latest change, a new or missing thing is no surprise
 _WALL_DOUBT_PER_M = 6.0  # the longer the way through a wall, the less likely that it has gone
-_WELL_INSIDE_M = 0.04
+_WELL_INSIDE_M, _CENTRE_INSIDE_RADII = 0.04, -0.9
 _SHORTEST_RUN_M, _USUAL_RUN_M = 0.1, 0.8
 _BUMP_GAIN = 0.8
 _LEAST_SQUARENESS = 0.3
@@ -132,7 +132,7 @@ def _branch(
         kalman.correct(mean, covariance, lean, 0.0, variance * variance / between)
         weight *= 2 * piece_m / math.sqrt(math.tau * between)
     kalman.propagate(covariance, space.jacobian, mean, step, way, noise)
-    slack_m2 = noise.wall_m2 + (covariance[X, X] + covariance[Y, Y]) / 4
+    slack_m2 = noise.wall_m2 + min((covariance[X, X] + covariance[Y, Y]) / 4, _PIECE_M * _PIECE_M)
     for number in range(-pieces, pieces + 1):
         offset_m = 2 * piece_m * number
         for row in range(SIZE):
@@ -192,8 +192,8 @@ def _passage(
             any_m = max(any_m, -_LATTICE_M - np.float64(clearance.gaps_m[vertex]))
             if clearance.fixed_gaps_m[vertex] < -_LATTICE_M:
                 fixed_m = max(fixed_m, -_LATTICE_M - np.float64(clearance.fixed_gaps_m[vertex]))
-                inside_m += _PROBE_M
+                inside_m += _PROBE_M * (clearance.fixed_gaps_m[vertex] < _CENTRE_INSIDE_RADII * clearance.radius_m)
     if not any_m:
         return 1.0
-    wall_gone = _FIXED_GONE * bell(_WALL_DOUBT_PER_M * inside_m)
-    return min(max(gone, bell(any_m * any_m / slack_m2)), max(wall_gone, bell(fixed_m * fixed_m / slack_m2)))
+    past_fixed = max(_FIXED_GONE, bell(fixed_m * fixed_m / slack_m2)) * bell(_WALL_DOUBT_PER_M * inside_m)
+    return min(max(gone, bell(any_m * any_m / slack_m2)), past_fixed)

@@ -13,6 +13,7 @@ class Clearance(NamedTuple):
 
     gaps_m: NDArray[np.float32]  # from the body to the nearest obstacle, and negative where the two overlap
     fixed_gaps_m: NDArray[np.float32]  # the same, without the small things that stand free
+    radius_m: float
     vertices_per_m: float
     origin_x_m: float
     origin_y_m: float

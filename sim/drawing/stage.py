@@ -13,14 +13,15 @@ from robot.track import Table
 from sim.drawing import palette
 from sim.drawing.axes import round_step
 from sim.drawing.backdrop import Backdrop
+from sim.drawing.badges import Badge, place_badges
 from sim.drawing.canvas import Box, Canvas
 from sim.drawing.palette import Colour, paler
 from sim.drawing.recording import Recording, points_at
-from sim.maps.findings import patch_label, thing_name
 from sim.maps.paths import is_jump
 
 FRESH_TRAIL_S = 25
 LEAST_LINED_CELL_PX = 7
+BADGE_HEIGHT = 17
 FLASH_S = 0.8  # how long a bumper stays lit
 
 
@@ -86,18 +87,23 @@ class Viewport:
         canvas.disc(centre, radius * 0.25, palette.ORANGE)
 
 
-def shows_missed(recording: Recording, time_s: float) -> bool:
+def _shows_missed(recording: Recording, time_s: float) -> bool:
     return bool(recording.patches) and time_s >= recording.duration_s
+
+
+def _bump_colour(recording: Recording) -> Colour:
+    """Orange would be lost in the floor that was missed."""
+    return palette.MUTED if recording.patches else palette.ORANGE
 
 
 def stage_legend(recording: Recording, time_s: float) -> list[tuple[str, Colour]]:
     backdrop = recording.backdrop
     dirt = ("dirt", palette.MOST_DIRT) if backdrop.by_cells else ("unswept", paler(palette.MOST_DIRT, 0.42))
-    dirt = ("missed", palette.MISSED) if shows_missed(recording, time_s) else dirt
+    dirt = ("missed", palette.MISSED) if _shows_missed(recording, time_s) else dirt
     return [
         *([dirt] if backdrop.dirt.any() else [("swept", palette.SWEPT)]),
         *((label, colour) for label, colour, _ in recording.trails),
-        ("bump", palette.ORANGE),
+        ("bump", _bump_colour(recording)),
         *[("dirt hit", palette.VIOLET)] * bool(len(recording.dirt_hits)),
         *[("not on the map", palette.RED)] * bool(recording.things),
     ]
@@ -130,11 +136,15 @@ class Stage(Viewport):
             for _, colour, path in recording.trails
         ]
         self._bumps = self.to_units(recording.bumps[:, 1:])
+        corners = np.array([(self.box.left, self.box.top), (self.box.right, self.box.bottom)])
+        self._badges = place_badges(
+            recording, self.to_units, corners, lambda text: canvas.text_width(text, 12, bold=True) + 8, BADGE_HEIGHT
+        )
         self._marks = pygame.Surface(self.area.size, pygame.SRCALPHA)  # the old trail and the bumps
         self._marked_s = -math.inf
 
     def draw(self, canvas: Canvas, time_s: float) -> None:
-        before = self._missed if shows_missed(self.recording, time_s) else self.before
+        before = self._missed if _shows_missed(self.recording, time_s) else self.before
         self.paint(canvas, np.where(self._swept_s <= np.float32(time_s), self._after, before))
         self._mark(time_s)
         canvas.surface.blit(self._marks, self.area)
@@ -154,8 +164,10 @@ class Stage(Viewport):
             if recording.is_placed(np.array(time_s)):
                 self._draw_robot(canvas, centre, radius, pose.heading_rad, self._bumpers(time_s))
             else:
-                self._draw_badge(canvas, "?", pose[:2], palette.MUTED)
-            self._draw_findings(canvas, time_s)
+                self._draw_badge(canvas, Badge("?", palette.MUTED, time_s, centre, centre, BADGE_HEIGHT, 0))
+            for badge in self._badges:
+                if badge.from_s <= time_s:
+                    self._draw_badge(canvas, badge)
             if self.backdrop.by_cells and recording.policy.language.by_cells:
                 self._draw_sight(canvas, time_s)
             self.draw_scale(canvas)
@@ -179,25 +191,17 @@ class Stage(Viewport):
                     pygame.draw.lines(self._marks, (*trail.colour, opacity), False, on_marks(piece))
         first, last = np.searchsorted(self.recording.bumps[:, 0], span_s, "right")
         for point in on_marks(self._bumps[first:last]):
-            pygame.draw.circle(self._marks, palette.ORANGE, point, min(4, max(1, round(swath_px / 7))))
+            pygame.draw.circle(self._marks, _bump_colour(self.recording), point, min(4, max(1, round(swath_px / 7))))
         first, last = np.searchsorted(self.recording.dirt_hits[:, 0], span_s, "right")
         for point in on_marks(self.to_units(self.recording.dirt_hits[first:last, 1:])):
             pygame.draw.circle(self._marks, palette.VIOLET, point, 4 * self._scale)
 
-    def _draw_findings(self, canvas: Canvas, time_s: float) -> None:
-        for number, thing in enumerate(self.recording.things):
-            if thing.first_s <= time_s:
-                radius = max(11, thing.width_m / 2 * self.units_per_m)
-                canvas.disc(tuple(self.to_units((thing.x_m, thing.y_m))), radius, palette.RED, ring=2)
-                self._draw_badge(canvas, thing_name(number), (thing.x_m, thing.y_m), palette.RED)
-        for number, patch in enumerate(self.recording.patches if shows_missed(self.recording, time_s) else ()):
-            self._draw_badge(canvas, patch_label(number, patch), (patch.x_m, patch.y_m), palette.MISSED_LABEL)
-
-    def _draw_badge(self, canvas: Canvas, text: str, at_m: Point, colour: Colour) -> None:
-        (x, y), width = self.to_units(at_m), canvas.text_width(text, 12, bold=True) + 9
-        left = min(max(x - width / 2, self.box.left), self.box.right - width)
-        canvas.rectangle(Box(left, y - 9, width, 18), colour, radius=6)
-        canvas.text(text, (left + width / 2, y), 12, palette.CARD, bold=True, align=0.5)
+    def _draw_badge(self, canvas: Canvas, badge: Badge) -> None:
+        (x, y), width = badge.centre, badge.width
+        canvas.disc(tuple(badge.anchor), badge.radius or 3, badge.colour, ring=2)
+        canvas.line([badge.anchor, badge.centre], badge.colour, 2)
+        canvas.rectangle(Box(x - width / 2, y - BADGE_HEIGHT / 2, width, BADGE_HEIGHT), badge.colour, radius=4)
+        canvas.text(badge.text, (x, y), 12, palette.CARD, bold=True, align=0.5)
 
     def _bumpers(self, time_s: float) -> int:
         legs, number = self.recording.legs, self.recording.leg_at(time_s)

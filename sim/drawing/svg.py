@@ -12,15 +12,16 @@ from robot.track import Table
 from sim.drawing import palette
 from sim.drawing.axes import Curves, round_step, ticks, time_unit
 from sim.drawing.backdrop import CLIFF, OUT_OF_REACH
+from sim.drawing.badges import Badge, place_badges
 from sim.drawing.markup import Markup, css, join, legend, tag
 from sim.drawing.palette import Colour, paler
 from sim.drawing.recording import Recording
 from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Outline, page_layout
-from sim.maps.findings import patch_label, thing_name
 from sim.maps.paths import is_jump
 
 SWEPT = paler(palette.GREEN, 0.14)
 MAP_SIDE = 800
+BADGE_HEIGHT = 22
 MOST_PATH_POINTS = 15_000
 CHART = 60, 10, 800, 300  # the left, top, width and height of its plot
 EM = 15
@@ -47,10 +48,17 @@ def _dots(points: Table, colour: Colour, width: float) -> Markup:
     return tag("path", d=moves, stroke=css(colour), stroke_width=width, stroke_linecap="round")
 
 
-def _badge(text: str, at: Table, colour: Colour) -> Markup:
-    (x, y), width = at.tolist(), 8.6 * len(text) + 13
-    plate = tag("rect", x=x - width / 2, y=y - 11, width=width, height=22, rx=11, fill=css(colour), stroke="#fff")
-    return tag("g", plate, tag("text", text, x=x, y=y + 5), class_="badge")
+def _badge(badge: Badge) -> Markup:
+    (x, y), (anchor_x, anchor_y), fill = badge.centre.tolist(), badge.anchor.tolist(), css(badge.colour)
+    size = {"width": float(badge.width), "height": BADGE_HEIGHT, "rx": BADGE_HEIGHT / 2}
+    return tag(
+        "g",
+        tag("circle", cx=anchor_x, cy=anchor_y, r=badge.radius or 3, fill=fill, fill_opacity="0.35", stroke=fill),
+        _line([badge.anchor, badge.centre], badge.colour, 2),
+        tag("rect", x=float(x - badge.width / 2), y=y - BADGE_HEIGHT / 2, fill=fill, stroke="#fff", **size),
+        tag("text", badge.text, x=x, y=y + 5),
+        class_="badge",
+    )
 
 
 def coverage_map(recording: Recording) -> Markup:
@@ -84,14 +92,8 @@ def coverage_map(recording: Recording) -> Markup:
         x, y = at(recording.goal[:2]).tolist()
         ring = {"fill": "none", "stroke": css(palette.INK), "stroke_width": 2}
         parts.append(tag("circle", tag("title", "the target"), cx=x, cy=y, r=recording.goal[2] * scale, **ring))
-    for number, thing in enumerate(recording.things):
-        (x, y), radius = at((thing.x_m, thing.y_m)).tolist(), max(13.0, thing.width_m / 2 * scale)
-        parts.append(
-            tag("circle", cx=x, cy=y, r=radius, fill=css(palette.RED), fill_opacity="0.35", stroke=css(palette.RED))
-        )
-        parts.append(_badge(thing_name(number), at((thing.x_m, thing.y_m)), palette.RED))
-    for number, patch in enumerate(recording.patches):
-        parts.append(_badge(patch_label(number, patch), at((patch.x_m, patch.y_m)), palette.MISSED_LABEL))
+    corners = np.array([(0, 0), (max(width, 160), height)])
+    parts += map(_badge, place_badges(recording, at, corners, lambda text: 8.4 * len(text) + 12, BADGE_HEIGHT))
     entries = [
         ("swept", SWEPT, True),
         ("missed", palette.MISSED, backdrop.known or missed.any()),

@@ -26,7 +26,9 @@ MANY_PER_CONTACT = 10
 LONGEST_SEARCH = 60  # bumps
 # Evidence, as the log of a likelihood.
 FOUND, LOST, HOPELESS, DOUBTFUL = 20.0, 40.0, -16.0, 18.0
+IMPOSSIBLE = -7.0  # of one step, such as one through a wall, which no trace may end on
 ROUGHNESS_TOLL = 0.15
+RECENT_LEGS, RECENT_M, FREE_VISITS = 60, 0.3, 2
 # Poses that are nearer than this to each other are the same answer.
 SAME_M, SAME_RAD = 0.6, 0.6
 
@@ -53,6 +55,13 @@ class Trace(NamedTuple):
     @property
     def stop(self) -> int:
         return self.first + len(self.means)
+
+    def fresh_evidence(self) -> Table:
+        """Less where it has just been: a robot that shuttles between two walls fits any two that far apart."""
+        places, visits = self.means[:, :HEADING] @ (1, 1j), np.ones(len(self.means))
+        for lag in range(2, min(RECENT_LEGS, len(places))):
+            visits[lag:] += abs(places[lag:] - places[:-lag]) < RECENT_M
+        return np.asarray(self.evidence * (FREE_VISITS / visits).clip(max=1))
 
     def between(self, first: int, stop: int) -> "Trace":
         part = slice(first - self.first, stop - self.first)
@@ -143,9 +152,11 @@ class _Following:
             if total < (HOPELESS if searching else peak - LOST):
                 break
         last = len(history) - 1 if total > peak - DOUBTFUL else peak_at
+        while last and evidence[last] < IMPOSSIBLE:
+            last -= 1
         place, traced = history[last][2], []
-        for means, parents, _ in history[last::-1]:
-            traced.append(means[place])
+        for kept, parents, _ in history[last::-1]:
+            traced.append(kept[place])
             place = parents[place]
         return np.array(traced[::-1], float), np.array(evidence[: last + 1])
 
@@ -182,6 +193,13 @@ def search(
     avoid = other_than.means[first - other_than.first :] if other_than else np.zeros((0, SIZE))
     later = steps[first + 1 : other_than.stop if other_than else None]
     return _trace(steps, first, *following.run(int(steps.bumpers[first]), *_beliefs(biases), later, avoid), noise)
+
+
+def extend_forwards(clearance: Clearance, steps: Steps, trace: Trace, leg: int) -> Trace:
+    """Only what follows from its mean at the end of this leg."""
+    start = trace.between(leg, leg + 1).means
+    following = _Following(clearance, trace.noise, FEW)
+    return _trace(steps, leg, *following.run(0, start, _HANDOVER[None], steps[leg + 1 :], start[:0]), trace.noise)
 
 
 def extend_backwards(clearance: Clearance, steps: Steps, trace: Trace, leg: int, back_to: int) -> Trace:

@@ -2,20 +2,21 @@
 
 import heapq
 from collections.abc import Sequence
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from robot.arithmetic import DEGREE
-from robot.estimation.kalman import DISTANCE_GAIN, HEADING, Noise
+from robot.estimation.kalman import DISTANCE_GAIN, HEADING, TURN_GAIN, Noise
 from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
 from robot.maps.plan import Mask
 from robot.profile import Drift, RobotProfile
 from robot.track import Table
 from sim.floor.body import HALF_AXLE_RADII
-from sim.localising.following import FOUND, Biases, Steps, Trace, extend_backwards, same_poses, search
+from sim.localising.following import FOUND, Biases, Steps, Trace, extend_backwards, extend_forwards, same_poses, search
 from sim.threads import run_jobs
 
 # No robot is taken to be steadier than this, whatever its profile says.
@@ -28,7 +29,8 @@ STEADIEST = Drift(
     distance_bias=0.03,
     twist_share=0.06,
 )
-ROUGH_TIMES = 2.5
+ROUGH_TIMES, USUAL_GAIN_ERROR = 2.5, 0.06
+CARRIED = 15.0  # the evidence that it takes to believe that the robot was moved
 TURN_GAINS = (0.87, 1.0, 1.13)  # of a robot that was never calibrated
 SLIPS = (0.1, 0.2, 0.3, 0.4)  # shares of one wheel's travel
 SURE = 60.0  # evidence after which no other assumption is tried
@@ -38,7 +40,7 @@ LEAST_BUMPS, WIDE_BUMPS = 4, 100
 MOST_FAILURES, MOST_WIDE_FAILURES, BUMPS_PER_EXTRA_FAILURE = 10, 4, 250
 CHANCE_EVIDENCE = 0.2  # for each bump, which the best of many wrong accounts can reach
 PLACE_M, MOST_VISITS = 0.4, 4
-RIVAL_SLACK, RIVAL_SLACK_SHARE = 8.0, 0.04  # of evidence
+RIVAL_SLACK, RIVAL_SLACK_SHARE, UNSURE_SLACK_SHARE = 8.0, 0.04, 0.3  # of evidence
 _TELLING_LEGS = 15
 
 _columns = attrgetter("means", "evidence", "bumped")
@@ -77,20 +79,32 @@ def _as_before(trace: Trace) -> Assumption:
     return Assumption([_biases(trace.means[-1, DISTANCE_GAIN:], (0.015, 0.015, DEGREE))], trace.noise, 1)
 
 
-def _whole(clearance: Clearance, steps: Steps, trace: Trace, back_to: int) -> Trace:
-    """With its beginning, where it was unsure, followed back from where it was not."""
+def _whole_if(clearance: Clearance, steps: Steps, back_to: int, least: float, trace: Trace) -> list[Trace]:
+    """None if it has less evidence. Its beginning, where it was unsure, is followed back from where it was not."""
+    if _total(trace) < least:
+        return []
     totals = trace.evidence.cumsum()
-    return extend_backwards(
-        clearance, steps, trace, trace.first + int(np.argmax(totals >= min(SURE, totals.max()))), back_to
-    )
+    sure_at = trace.first + int(np.argmax(totals >= min(SURE, totals.max())))
+    return [extend_backwards(clearance, steps, trace, sure_at, back_to)]
+
+
+def _surest_bump(trace: Trace, within: int) -> int:
+    """The leg, of its first so many, whose bump begins the legs that the map explains best."""
+    early = trace.fresh_evidence()[:within].clip(max=2)
+    fits = np.convolve(early, np.ones(_TELLING_LEGS))[_TELLING_LEGS - 1 :] + _TELLING_LEGS * (early > 0)
+    return trace.first + int(np.argmax(np.where(trace.bumped[:within], fits, -np.inf)))
 
 
 def _rival(clearance: Clearance, steps: Steps, trace: Trace) -> Trace:
-    """The best account that is nowhere like this one, from an early bump that the map explains."""
-    early = trace.evidence[: 5 * _TELLING_LEGS].clip(max=1)
-    fits = np.convolve(early, np.ones(_TELLING_LEGS))[_TELLING_LEGS - 1 :] + _TELLING_LEGS * (early > 0)
-    first = trace.first + int(np.argmax(np.where(steps.bumpers[trace.first :][: len(early)], fits, -np.inf)))
-    return search(clearance, steps, first, *_as_before(trace), other_than=trace)
+    """The best account that is nowhere like this one."""
+    return search(clearance, steps, _surest_bump(trace, 5 * _TELLING_LEGS), *_as_before(trace), other_than=trace)
+
+
+def _retraced(clearance: Clearance, steps: Steps, back_to: int, trace: Trace, noise: Noise) -> Trace:
+    leg = _surest_bump(trace, len(trace.means))
+    return extend_backwards(
+        clearance, steps, extend_forwards(clearance, steps, trace._replace(noise=noise), leg), leg, back_to
+    )
 
 
 def _total(trace: Trace) -> float:
@@ -98,7 +112,8 @@ def _total(trace: Trace) -> float:
     _, places, visits = np.unique(
         np.floor(trace.means[:, :HEADING] / PLACE_M) @ (1, 1j), return_inverse=True, return_counts=True
     )
-    return float((trace.evidence - CHANCE_EVIDENCE * trace.bumped) @ (MOST_VISITS / visits[places]).clip(max=1))
+    telling = np.where(trace.bumped, trace.evidence - CHANCE_EVIDENCE, trace.evidence.clip(max=0))
+    return float(telling @ (MOST_VISITS / visits[places]).clip(max=1))
 
 
 def _search_each(clearance: Clearance, steps: Steps, first: int, assumptions: Sequence[Assumption]) -> list[Trace]:
@@ -108,9 +123,10 @@ def _search_each(clearance: Clearance, steps: Steps, first: int, assumptions: Se
     def search_another(number: int) -> None:
         traces[number + 1] = search(clearance, steps, first, *assumptions[number + 1])
 
-    if _total(traces[0]) < (FOUND if traces[0].stop == len(steps) else SURE):
+    gain_error = np.abs(traces[0].means[-1] - 1)[[DISTANCE_GAIN, TURN_GAIN]].max()
+    if _total(traces[0]) < (FOUND if traces[0].stop == len(steps) and gain_error < USUAL_GAIN_ERROR else SURE):
         run_jobs(search_another, len(assumptions) - 1, None)
-    return [trace for _, trace in sorted(traces.items()) if _total(trace) >= FOUND]
+    return [trace for _, trace in sorted(traces.items())]
 
 
 def _next_search(unplaced: Mask, tried: Mask) -> tuple[int, int]:
@@ -127,6 +143,7 @@ def find_traces(clearance: Clearance, all_steps: Steps, profile: RobotProfile) -
     """Accounts of parts of the log, which may overlap and disagree."""
     traces: list[Trace] = []
     assumptions, bumps = _assumptions(profile), np.flatnonzero(all_steps.bumpers)
+    usual_noise = assumptions[0].noise
     unplaced, tried = np.ones(len(bumps), bool), np.zeros(len(bumps), bool)
     failures, wide_failures, extra = 0, 0, len(bumps) // BUMPS_PER_EXTRA_FAILURE
     while len(clearance.contacts) and failures < MOST_FAILURES + extra:
@@ -141,10 +158,14 @@ def find_traces(clearance: Clearance, all_steps: Steps, profile: RobotProfile) -
         known = [_as_before(trace) for trace in heapq.nlargest(1, traces, _total) if _total(trace) >= SURE]
         is_wide = (not known or room >= WIDE_BUMPS) and wide_failures < MOST_WIDE_FAILURES + extra // 2
         found = _search_each(clearance, steps, first, (known + assumptions)[: None if is_wide else 1])
-        found = [_whole(clearance, steps, trace, back_to) for trace in found]
+        whole_if = partial(_whole_if, clearance, steps, back_to)
+        found = [whole for trace in found for whole in whole_if(FOUND, trace)]
         best = max(found, key=_total, default=None)
-        if best and _total(rival := _rival(clearance, steps, best)) >= FOUND / 2:
-            found.append(_whole(clearance, steps, rival, back_to))
+        if best and best.noise != usual_noise:  # it may be uncalibrated, and not rough
+            found.append(_retraced(clearance, steps, back_to, best, usual_noise))
+            best = max(found, key=_total)
+        if best:
+            found += whole_if(FOUND / 2, _rival(clearance, steps, best))
         if not best or _total(best) < SURE:
             failures, wide_failures = failures + 1, wide_failures + is_wide
         for trace in found:
@@ -164,14 +185,14 @@ def choose(traces: Sequence[Trace], legs: int) -> list[Trace]:
     for number, trace in enumerate(traces):
         beginning.setdefault(trace.first + 1, []).append(number)
     active: list[int] = []
+    evidence = [trace.fresh_evidence().tolist() for trace in traces]
     for leg in range(1, legs):
         active = [number for number in active + beginning.get(leg, []) if leg < traces[number].stop]
-        afresh, last_piece[leg] = best - FOUND, last_piece[leg - 1]
+        afresh, last_piece[leg] = best - FOUND - min(best, CARRIED), last_piece[leg - 1]
         for number in active:
-            trace = traces[number]
             if afresh > totals[number]:
                 totals[number], entered[number] = afresh, leg - 1
-            totals[number] += trace.evidence[leg - trace.first]
+            totals[number] += evidence[number][leg - traces[number].first]
             if totals[number] >= best:
                 best, last_piece[leg] = totals[number], (number, entered[number], leg + 1)
     pieces: list[Trace] = []
@@ -202,11 +223,12 @@ def join(pieces: Sequence[Trace]) -> list[Trace]:
 
 def twin_of(piece: Trace, traces: Sequence[Trace]) -> Trace | None:
     """Another account of nearly all the same legs, which is elsewhere and about as good."""
+    slack_share = RIVAL_SLACK_SHARE if _total(piece) >= SURE else UNSURE_SLACK_SHARE
     for trace in traces:
         first, stop = max(piece.first, trace.first), min(piece.stop, trace.stop)
         if stop - first >= 0.9 * len(piece.means):
             ours, theirs = piece.between(first, stop), trace.between(first, stop)
-            least = ours.evidence.sum() * (1 - RIVAL_SLACK_SHARE) - RIVAL_SLACK
-            if theirs.evidence.sum() >= least and same_poses(ours.means, theirs.means).mean() < 0.5:
+            least = ours.fresh_evidence().sum() * (1 - slack_share) - RIVAL_SLACK
+            if theirs.fresh_evidence().sum() >= least and same_poses(ours.means, theirs.means).mean() < 0.5:
                 return theirs
     return None

@@ -56,4 +56,6 @@ def measure_clearance(reach: Reach) -> Clearance:
     # Of those in each cell, the one in the middle.
     order, counts = np.argsort(cells, kind="stable"), np.bincount(cells)
     contacts = places_m[order[counts.cumsum() - (counts + 1) // 2]]
-    return Clearance(gaps_m, fixed_gaps_m, 1 / spacing_m, float(origin_m[0]), float(origin_m[1]), contacts)
+    return Clearance(
+        gaps_m, fixed_gaps_m, reach.radius_m, 1 / spacing_m, float(origin_m[0]), float(origin_m[1]), contacts
+    )

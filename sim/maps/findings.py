@@ -33,10 +33,6 @@ class Span(NamedTuple):
     to_s: float
 
 
-def patch_label(number: int, patch: Patch) -> str:
-    return f"{number + 1}: {patch.area_m2:.1f} m²"
-
-
 def thing_name(number: int) -> str:
     return chr(ord("A") + number)
 

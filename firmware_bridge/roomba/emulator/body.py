@@ -70,7 +70,7 @@ class RoombaBody:
         self.bumps = 0  # as packet 7 has them
         self.cliffs: tuple[int, ...] = NO_CLIFFS
         self.wheel_drops = 0  # for good: a wheel has gone over an edge, or it has been lifted
-        self.fell = self.jammed = self.held_fast = False
+        self.fell = self.jammed = self.beached = self.held_fast = False
         self._live_bumpers = BUMP_LEFT * (not rates["dead-left-bumper"]) | BUMP_RIGHT * (not rates["dead-right-bumper"])
         self._beam_m = rates["virtual-wall"]
         self._speeding_mm_s = _ACCELERATION_MM_S2 * FRAME_S / (1 + rates["sluggish"])
@@ -119,7 +119,9 @@ class RoombaBody:
         if right_was != right_mm_s:
             self.right_mm_s = self._approach(right_was, right_mm_s)
         left_mm, right_mm = (left_was + self.left_mm_s) * FRAME_S / 2, (right_was + self.right_mm_s) * FRAME_S / 2
-        if not self.wheel_drops:
+        if self.beached:
+            self.bumps, self.held_fast = 0, False
+        elif not self.wheel_drops:
             self._roll(left_mm * self._left_grip / 1000, right_mm / 1000)
         if self.held_fast and (centre_mm_s := self.left_mm_s + self.right_mm_s):
             kept = min(1.0, _SPINNING_SHARE * abs((left_mm_s + right_mm_s) / centre_mm_s))

@@ -35,7 +35,7 @@ _PRESS_S = 0.3
 _STRAIGHT_RADII = (-0x8000, 0x7FFF, 0)
 _WIDEST_RADIUS_MM = 2000
 _ALL_BRUSHES, _NO_BRUSHES = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
-_EVENTS = ("lift", "stall", "overcurrent", "button", "low-battery", "mute")
+_EVENTS = ("lift", "stall", "beach", "overcurrent", "button", "low-battery", "mute")
 _TWO_WORDS = struct.Struct(">hh")
 
 Cycle = Callable[[RoombaBody, Random], behaviours.Behaviour]
@@ -199,6 +199,8 @@ class RoombaEmulator(Device):
             self.sensors.refresh()
         elif event == "stall":
             self.body.jammed = True
+        elif event == "beach":
+            self.body.beached = True
         elif event == "overcurrent":
             self.sensors.brush_jammed = True
         elif event == "button":

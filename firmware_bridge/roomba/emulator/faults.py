@@ -35,6 +35,7 @@ _AMOUNTS = {
     "virtual-wall": "the metres from the start to a virtual wall across its way",
     "lift": "the seconds of work after which it is lifted",
     "stall": "the seconds of work after which its wheels jam",
+    "beach": "the seconds of work after which it runs aground, and its wheels spin freely",
     "overcurrent": "the seconds of work after which its main brush jams",
     "button": "the seconds of work after which CLEAN is pressed",
     "low-battery": "the seconds of work after which its battery is nearly flat",
