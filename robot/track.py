@@ -59,10 +59,11 @@ class Track(NamedTuple):
             for steady_s in (turning_s, np.maximum(np.abs(self.distance_mm) / 1000 / profile.speed_m_s, arc_s))
         )
         took_s = self.duration_ms / 1000
-        pace = took_s / (turning_s + driving_s + profile.bump_s * (self.end > 0)).clip(1e-9)
-        return np.maximum.accumulate(
-            (took_s.cumsum() - took_s + turning_s * pace)[legs] + shares * (driving_s * pace)[legs]
-        )
+        resting_s = profile.bump_s * (self.end > 0)
+        # A leg that took longer was held up as it drove.
+        pace = (took_s / (turning_s + driving_s + resting_s).clip(1e-9)).clip(max=1)
+        set_off_s, driving_s = took_s.cumsum() - took_s + turning_s * pace, took_s - (turning_s + resting_s) * pace
+        return np.maximum.accumulate(set_off_s[legs] + shares * driving_s[legs])
 
     def path(self, profile: RobotProfile, gap_m: float) -> Table:
         """Rows of time_s, x_m and y_m, at most `gap_m` apart."""

@@ -34,6 +34,13 @@ def test_a_log_is_whole_and_its_decisions_replay(file):
     assert validation.coverage_true > 0
 
 
+@stored("long/*-champion.mcap.xz")
+def test_a_long_log_is_placed_on_its_map(file, tmp_path):
+    (tmp_path / "log.mcap").write_bytes(lzma.decompress(file.read_bytes()))
+    validation = evosweep.validate(tmp_path / "log.mcap")
+    assert validation.coverage_estimated == pytest.approx(validation.coverage_true, abs=0.015)
+
+
 @stored("*.checkpoint")
 def test_a_checkpoint_resumes(file, tmp_path):
     history = evosweep.read_history(shutil.copytree(file, tmp_path / "copy"))

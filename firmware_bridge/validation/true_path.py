@@ -68,7 +68,7 @@ def match_true_path(log: RunLog, path: Table, source: object) -> Table:
             f"{source}: no part of this path ({path[-1, 0]:,.0f} s) stops and turns as the run in {log.path} does "
             f"({log.duration_s:,.0f} s). Give the path that was recorded during the whole of that run."
         )
-    times_s = path[:, 0] - np.interp(path[:, 0], found.log_s + found.offsets_s, found.offsets_s)
+    times_s = path[:, 0] - _offsets_s(found, path[:, 0])
     driven_m = travelled_m(believed)
     seen_m = np.ptp(np.interp([times_s[0] - EDGE_S, times_s[-1] + EDGE_S], believed[:, 0], driven_m))
     if driven_m[-1] - seen_m > max(MOST_UNSEEN_M, MOST_UNSEEN_SHARE * driven_m[-1]):
@@ -81,6 +81,13 @@ def match_true_path(log: RunLog, path: Table, source: object) -> Table:
     kept_s = np.array([first_s, *times_s[(times_s > first_s) & (times_s < last_s)], last_s])
     places = (np.interp(kept_s, times_s, column) for column in path.T[1:])
     return np.column_stack([kept_s.clip(0, log.duration_s), *places])
+
+
+def _offsets_s(match: _Match, path_s: Table) -> Table:
+    """At these times of the path. Beyond the middle of the first and last block, its clock gains as it did between."""
+    blocks_s = match.log_s + match.offsets_s
+    gain = np.polyfit(blocks_s, match.offsets_s, 1)[0] if len(blocks_s) >= OPENING_BLOCKS else 0.0
+    return np.asarray(np.interp(path_s, blocks_s, match.offsets_s - gain * blocks_s) + gain * path_s)
 
 
 def _at(path: Table, times_s: NDArray[np.floating]) -> NDArray[np.complex128]:

@@ -30,7 +30,7 @@ STEADIEST = Drift(
     twist_share=0.06,
 )
 ROUGH_TIMES, USUAL_GAIN_ERROR = 2.5, 0.06
-CARRIED = 15.0  # the evidence that it takes to believe that the robot was moved
+CARRIED = 25.0  # the evidence that it takes to believe that the robot was moved
 TURN_GAINS = (0.87, 1.0, 1.13)  # of a robot that was never calibrated
 SLIPS = (0.1, 0.2, 0.3, 0.4)  # shares of one wheel's travel
 SURE = 60.0  # evidence after which no other assumption is tried
@@ -159,7 +159,9 @@ def find_traces(clearance: Clearance, all_steps: Steps, profile: RobotProfile) -
         is_wide = (not known or room >= WIDE_BUMPS) and wide_failures < MOST_WIDE_FAILURES + extra // 2
         found = _search_each(clearance, steps, first, (known + assumptions)[: None if is_wide else 1])
         whole_if = partial(_whole_if, clearance, steps, back_to)
-        found = [whole for trace in found for whole in whole_if(FOUND, trace)]
+        # Less will do for an account of a whole log, which has had no chance to pick the part that suits it.
+        leasts = (FOUND / 2 if not bump and trace.stop == len(all_steps) else FOUND for trace in found)
+        found = [whole for least, trace in zip(leasts, found, strict=True) for whole in whole_if(least, trace)]
         best = max(found, key=_total, default=None)
         if best and best.noise != usual_noise:  # it may be uncalibrated, and not rough
             found.append(_retraced(clearance, steps, back_to, best, usual_noise))
@@ -188,7 +190,7 @@ def choose(traces: Sequence[Trace], legs: int) -> list[Trace]:
     evidence = [trace.fresh_evidence().tolist() for trace in traces]
     for leg in range(1, legs):
         active = [number for number in active + beginning.get(leg, []) if leg < traces[number].stop]
-        afresh, last_piece[leg] = best - FOUND - min(best, CARRIED), last_piece[leg - 1]
+        afresh, last_piece[leg] = best - FOUND / 2 - min(2 * best, CARRIED), last_piece[leg - 1]
         for number in active:
             if afresh > totals[number]:
                 totals[number], entered[number] = afresh, leg - 1

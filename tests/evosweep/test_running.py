@@ -17,7 +17,7 @@ from firmware_bridge.kinds import find_profile
 from firmware_bridge.native import driver
 from ga.grid_genes import UsefulGridGenes
 from ga.trees import random_tree
-from robot.profile import Drift, calibration_file
+from robot.profile import calibration_file
 from sim.grid.episode import simulate
 from tests.samples import SPIRAL, wait_until
 
@@ -108,12 +108,13 @@ def test_a_partial_profile_lies_over_the_calibration_and_the_chassis(cli, start_
         return read_log(ran.json["log"]).header.profile
 
     Path("slow.yaml").write_text("speed_m_s: 0.2\ndrift:\n  deg_per_bump: 3")
-    slow = find_profile("roomba").model_copy(update={"speed_m_s": 0.2, "drift": Drift(deg_per_bump=3)})
+    drift = find_profile("roomba").drift.model_copy(update={"deg_per_bump": 3})
+    slow = find_profile("roomba").model_copy(update={"speed_m_s": 0.2, "drift": drift})
     assert profile("--emulated").model_dump(exclude={"senses"}) == slow.model_dump(exclude={"senses"})
     calibration_file("roomba").write_text("turn_scale: 1.05\ndrift:\n  turn_bias: 0.02")
     real = profile("--port", start_emulator(chassis="roomba").port, "--minutes", 0.001)
     assert (real.swath_m, real.turn_scale, real.speed_m_s) == (0.175, 1.05, 0.2)
-    assert real.drift == Drift(deg_per_bump=3, turn_bias=0.02)
+    assert real.drift == drift.model_copy(update={"turn_bias": 0.02})
 
 
 def test_a_partial_profile_lies_over_the_policys_in_the_simulator():

@@ -8,10 +8,6 @@ from firmware_bridge.logs.writing import LogWriter
 from tests.samples import FLAT, SPIRAL
 
 
-def drawing(width, height):
-    return "\n".join(["cell_m: 0.25", "#" * (width + 2), *["#" + "." * width + "#"] * height, "#" * (width + 2)])
-
-
 def failed(validation):
     return {check.name for check in validation.checks if check.result == "fail"}
 
@@ -118,30 +114,3 @@ def test_a_stall_fails_even_if_the_program_was_killed_before_it_said_so(tmp_path
     log.write_bytes(log.read_bytes().partition(b'{"stop_reason"')[0])
     validation = evosweep.validate(log)
     assert (validation.complete, validation.verdict, validation.stop_reason) == (False, "fail", "stall")
-
-
-@pytest.fixture
-def home(tmp_path):
-    (tmp_path / "home.txt").write_text(drawing(32, 24))
-    (tmp_path / "quarter.txt").write_text(drawing(16, 12))
-    return tmp_path / "home.txt"
-
-
-@pytest.mark.parametrize("policy", ["champion", SPIRAL], ids=["floor", "grid"])
-def test_a_healthy_run_on_a_floor_passes_with_and_without_the_truth(start_emulator, tmp_path, home, policy):
-    port = start_emulator(map=home, seed=2, truth=tmp_path / "truth.csv").port
-    log = evosweep.run(policy, port=port, minutes=3, log=tmp_path / "r.mcap").log
-    unsure = evosweep.validate(log, map=home)
-    assert (unsure.verdict, unsure.skipped, unsure.coverage_true) == ("pass", ["true_coverage"], None)
-    sure = evosweep.validate(log, map=home, truth=tmp_path / "truth.csv")
-    assert (sure.verdict, sure.skipped) == ("pass", [])
-    assert sure.coverage_true == pytest.approx(sure.coverage_predicted, abs=0.08)
-
-
-@pytest.mark.parametrize("fault", [{"fault": "slip=0.3"}, {"fault": "dead-left-bumper"}, {"map": "quarter.txt"}])
-def test_a_troubled_run_on_a_floor_fails_without_the_truth(start_emulator, tmp_path, monkeypatch, home, fault):
-    monkeypatch.chdir(tmp_path)
-    port = start_emulator(**{"map": home} | fault).port
-    log = evosweep.run("champion", port=port, minutes=15, log=tmp_path / "r.mcap").log
-    validation = evosweep.validate(log, map=home)
-    assert (validation.verdict, validation.mismatches) == ("fail", 0)

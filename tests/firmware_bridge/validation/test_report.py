@@ -10,10 +10,10 @@ from PIL import Image
 import evosweep
 from evosweep.settings import SceneSettings
 from evosweep.validating import gather_evidence
-from firmware_bridge.validation.report import dirt_hits_m
 from firmware_bridge.validation.verdict import coverage_over_time
 from robot.motion import Reading
-from sim.drawing.svg import MISSED
+from robot.profile import RobotProfile
+from sim.drawing.palette import MISSED
 from tests.samples import SPIRAL
 from tests.windows import count_pixels
 
@@ -62,13 +62,15 @@ def test_branches_are_counted_by_decision(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("policy", "settings"), [(SPIRAL, {"steps": 80, "fault": "brush=0.5"}), ("bounce", {"minutes": 2, "seed": 4})]
+    ("policy", "settings"), [(SPIRAL, {"steps": 80, "fault": "brush=0.5"}), ("bounce", {"minutes": 6, "seed": 4})]
 )
 def test_the_curves_end_at_the_figures_of_the_validation(tmp_path, policy, settings):
     log = emulated(tmp_path, policy, **settings)
     result, evidence = evosweep.validate(log), gather_evidence(evosweep.read_log(log), SceneSettings(), None)
     curves = coverage_over_time(evidence, evidence.recording())
-    assert curves.own[0].ys[-1] == pytest.approx(result.coverage_true, abs=0.002)
+    ends = {line.label: line.ys[-1] for line in curves.own}
+    assert ends["this run, true"] == pytest.approx(result.coverage_true, abs=0.002)
+    assert ends.get("this run, estimated") == pytest.approx(result.coverage_estimated, abs=0.002)
     assert curves.simulated[0].ys[-1] == pytest.approx(result.coverage_predicted, abs=0.03)
     assert (curves.band.low <= curves.band.high).all()
 
@@ -77,8 +79,9 @@ def test_dirt_hits_are_placed_where_they_happened(tmp_path):
     evidence = gather_evidence(evosweep.read_log(emulated(tmp_path, steps=8)), SceneSettings(), None)
     # It drives straight up, and the chassis's clock says nothing of the robot's time.
     evidence.log.readings = [Reading(99_000 + n, 250 * n, dirt_hits=7 * (n >= 3)) for n in range(9)]
-    recording = evidence.recording()
-    assert dirt_hits_m(evidence.log, recording) - recording.start[:2] == pytest.approx(np.array([[0, 0.75]]))
+    evidence.log.header = evidence.log.header.model_copy(update={"profile": RobotProfile(senses=["dirt_hits"])})
+    recording = evidence.annotated()
+    assert recording.dirt_hits[:, 1:] - recording.start[:2] == pytest.approx(np.array([[0, 0.75]]))
 
 
 @pytest.mark.parametrize("share", [0.002, 0.5])

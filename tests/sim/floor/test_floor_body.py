@@ -92,6 +92,17 @@ def test_each_source_of_drift_has_its_stated_size(source, motion, deviation_deg)
     assert np.std(errors_deg) == pytest.approx(2 * deviation_deg, rel=0.1)
 
 
+def test_twists_and_the_distance_bias_have_their_stated_sizes():
+    still = dict.fromkeys(Drift.model_fields, 0)
+    profile = RobotProfile(drift=Drift(**still | {"twist_share": 0.25, "deg_per_twist": 4, "distance_bias": 0.01}))
+    terrain, twists_deg, gains = make_terrain(ROOM, profile), [], []
+    for seed in range(1000):
+        disc = place_disc(terrain, profile, 2, seed, Pose(2.0, 2.0, 0.0))
+        gains.append(1830 / move(disc, terrain.walls, Motion(0, 3000), np.empty((100, 2))).distance_mm)
+        twists_deg += [math.degrees(disc.heading_rad)] * bool(disc.heading_rad)
+    assert (len(twists_deg), np.std(twists_deg), np.std(gains)) == pytest.approx((250, 8, 0.02), rel=0.12)
+
+
 def test_a_cliff_stops_only_a_robot_that_senses_it():
     plan = room(4, 4, cliffs=[(3, 0, 4, 4)])
     assert body_at(2, 2, 0, plan).drive(Motion(0, 5000))[4:6] == (End.CLIFF, 0)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from firmware_bridge.kinds import find_profile
 from robot.floor.language import FLOOR
 from robot.legs import Limits
+from robot.motion import Pose
 from robot.policy import load_policy
 from robot.profile import RobotProfile
 from robot.tree import Branch, FloorLeaf
@@ -48,12 +49,12 @@ profiles = st.sampled_from(
 )
 
 
-def check_compiled_equals_plain(policy, plan, profile, drift, seed, seconds, **faults):
+def check_compiled_equals_plain(policy, plan, profile, drift, seed, seconds, start=None):
     """Plain Python checks every index, so this also shows that the compiled code keeps within its tables."""
-    body = FloorBody(plan, profile, drift, seed, **faults)
+    body = FloorBody(plan, profile, drift, seed, start)
     legs, _, path, _ = drive(policy.controller(profile, seed), body, Limits(seconds=seconds))
     terrain = make_terrain(plan, profile)
-    (episode,) = run_episodes(policy, terrain, profile, drift, [seed], duration_s=seconds, record=True, **faults)
+    (episode,) = run_episodes(policy, terrain, profile, drift, [seed], duration_s=seconds, record=True, start=start)
     assert np.transpose(episode.track).tolist() == [[*leg.pose, *leg.outcome[:5]] for leg in legs]
     assert set(map(tuple, episode.path[:, 1:].tolist())) <= set(map(tuple, path[:, 1:].tolist()))
     assert (episode.bumps, episode.duration_s) == (sum(leg.outcome.end > 0 for leg in legs), legs[-1].time_s)
@@ -65,10 +66,9 @@ def test_whole_episodes_are_the_same_compiled_and_plain(name):
 
 
 @settings(max_examples=30)
-@given(trees, profiles, st.sampled_from([0, 1, 100]), st.sampled_from([0, 0.3]), st.sampled_from([0, 0, 1]))
-def test_any_tree_and_robot_is_the_same_compiled_and_plain(tree, profile, drift, wheel_slip, dead_bumper):
-    faults = {"wheel_slip": wheel_slip, "dead_bumper": dead_bumper}
-    check_compiled_equals_plain(floor_policy(tree), FURNISHED, profile, drift, 1, 60, **faults)
+@given(trees, profiles, st.sampled_from([0, 1, 100]), st.sampled_from([None, Pose(1.55, 1.7, 2.0)]))
+def test_any_tree_and_robot_is_the_same_compiled_and_plain(tree, profile, drift, start):
+    check_compiled_equals_plain(floor_policy(tree), FURNISHED, profile, drift, 1, 60, start)
 
 
 @pytest.mark.parametrize(
