@@ -1,7 +1,7 @@
 """What the estimated path, or the lack of one, says is wrong with a robot or its map."""
 
+import cmath
 import itertools
-import math
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.validation.checks import Check, skipped
 from robot.clock import clock_text
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER, End
+from robot.track import Table, Track
 from sim.floor.body import HALF_AXLE_RADII
 from sim.localising.cleaning import Cleaning
 from sim.localising.following import SAME_M
@@ -17,10 +18,12 @@ from sim.maps.findings import place_text, spans_text
 
 LEAST_SILENT_S, LEAST_SILENT_BUMPS = 180.0, 5  # for which one bumper alone closes
 WELL_PLACED_SHARE = 0.8
+CROSSING_M, LEAST_CROSSINGS = 1.0, 15  # a drive so long meets a wall at any angle, unless it repeats itself
 LEAST_SLIP, LEAST_SLIPPING_S = 0.05, 60.0
 LEAST_NOTED_ERROR = 0.06
 LONGEST_UNFOUND_S, LEAST_PLACED_SHARE = 300.0, 0.5
 FEW_BUMPS = 15
+UNPLACED_ERROR = 0.3  # of odometry, as a share of the way
 NOOK_M, NOOK_S = 1.5, 60.0
 
 
@@ -38,21 +41,29 @@ def check_faults(log: RunLog, cleaning: Cleaning, start_is_set: bool = False) ->
 
 
 def _check_bumpers(log: RunLog, cleaning: Cleaning) -> Check:
-    """A robot with a dead bumper is soon lost, which tells it from one that only ever keeps a wall on one side."""
+    """A sound robot may keep a wall on one side, or circle a room. But it is not lost, and crosses to few places."""
     ends, times_s = log.track.end, log.track.duration_ms.cumsum() / 1000
     bumps = np.flatnonzero((ends > 0) & (ends <= End.BUMP_BOTH))
     closings = {side: bumps[ends[bumps] & bit > 0] for side, bit in (("left", LEFT_BUMPER), ("right", RIGHT_BUMPER))}
     for side, closed in closings.items():
         since_s = times_s[closed[-1]] if len(closed) else 0.0
-        others_s = times_s[bumps][times_s[bumps] > since_s]
-        is_silent = len(others_s) >= LEAST_SILENT_BUMPS and np.ptp(others_s) >= LEAST_SILENT_S
-        if is_silent and cleaning.placed_share(since_s) < WELL_PLACED_SHARE:
+        others = bumps[times_s[bumps] > since_s]
+        if len(others) < LEAST_SILENT_BUMPS or np.ptp(times_s[others]) < LEAST_SILENT_S:
+            continue
+        crossed_s = times_s[others[log.track.distance_mm[others] >= 1000 * CROSSING_M]]
+        if cleaning.placed_share(since_s) < WELL_PLACED_SHARE or _places_at(cleaning, crossed_s) >= LEAST_CROSSINGS:
             when = f"has not closed since {clock_text(since_s)}" if len(closed) else "never closed"
-            reason = f"the {side} bumper is dead: it {when}, while the other closed {len(others_s):,} times"
+            reason = f"the {side} bumper is dead: it {when}, while the other closed {len(others):,} times"
             return Check("bumpers", "fail", f"{reason}. Free or mend it, and press it during `evosweep check`")
     return Check(
         "bumpers", "pass", f"the left closed {len(closings['left']):,} times, and the right {len(closings['right']):,}"
     )
+
+
+def _places_at(cleaning: Cleaning, times_s: Table) -> int:
+    """How many different ones."""
+    places_m = cleaning.path[np.searchsorted(cleaning.path[:-1, 0], times_s), 1:]
+    return len(np.unique(places_m // SAME_M, axis=0))
 
 
 def _check_standing(cleaning: Cleaning) -> Check:
@@ -62,8 +73,10 @@ def _check_standing(cleaning: Cleaning) -> Check:
     is_placed = len(before) and before[-1, 0] > cleaning.standing[0].from_s - 1
     near = f", soon after it left {place_text(*before[-1, 1:])}" if is_placed else ""
     reason = f"it stood with its wheels turning {spans_text(cleaning.standing)}{near}"
+    reason += ". Look for what it ran aground on, such as a rug, a threshold or a lamp's foot"
+    # With no path, the two cannot be told apart.
     return Check(
-        "standing", "fail", f"{reason}. Look for what it ran aground on, such as a rug, a threshold or a lamp's foot"
+        "standing", "fail", reason + ". Or a wheel slips, and it went round in circles" * (not cleaning.coverage)
     )
 
 
@@ -106,8 +119,7 @@ def _check_placement(log: RunLog, cleaning: Cleaning) -> Check:
     remarks = [f"{cleaning.placed_share():.0%} of the run is placed on the map"]
     remarks += [f"It could not be placed {spans_text(cleaning.unplaced)}"] * bool(cleaning.unplaced)
     for before, after in itertools.pairwise(cleaning.stretches):
-        took_s = after.span.from_s - before.span.to_s
-        if math.dist(before.path[-1, 1:], after.start[:2]) > SAME_M + took_s * log.header.profile.speed_m_s:
+        if _was_carried(log.track, before, after):
             remarks.append(f"It was carried at about {clock_text(before.span.to_s)}")
     for twin in cleaning.twins[:1]:
         remarks.append(
@@ -115,6 +127,16 @@ def _check_placement(log: RunLog, cleaning: Cleaning) -> Check:
             f"at {clock_text(twin.span.from_s)} it could as well have been at {place_text(*twin.start[:2])}"
         )
     return Check("placement", "pass", ". ".join(remarks))
+
+
+def _was_carried(track: Track, before: Stretch, after: Stretch) -> bool:
+    """It moved between the two, and not as its wheels counted."""
+    left, found = before.stop, after.first
+    counted_m = complex(track.x_m[found] - track.x_m[left], track.y_m[found] - track.y_m[left])
+    counted_m *= cmath.rect(1, after.start.heading_rad - track.heading_rad[found])
+    moved_m = complex(*(after.start[:2] - before.path[-1, 1:]))
+    doubt_m = SAME_M + UNPLACED_ERROR * np.abs(track.distance_mm[left:found]).sum() / 1000
+    return bool(abs(moved_m) > SAME_M and abs(moved_m - counted_m) > doubt_m)
 
 
 def _why_lost(log: RunLog, cleaning: Cleaning) -> str:

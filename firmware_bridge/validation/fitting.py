@@ -24,7 +24,7 @@ def fit_profile(log: RunLog, reach: Reach) -> RobotProfile:
     )
     if log.damage:
         raise InputError(f"{log.path}: {log.damage}. Use the original log.")
-    if log.bumps < LEAST_BUMPS:
+    if not log.steps:
         raise too_short
     cleaning = Cleaning(log.track, profile, reach, FOR_NOISE)
     for check in check_faults(log, cleaning):

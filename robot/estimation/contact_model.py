@@ -27,7 +27,7 @@ def bumper_likelihood(bumpers: int, ahead: float, leftward: float) -> float:
 
 def side_of(end: int) -> int:
     """1 on the left and -1 on the right. A cliff or a virtual wall has no side, so it counts as head on."""
-    return (end == LEFT_BUMPER) - (end == RIGHT_BUMPER)
+    return 1 if end == LEFT_BUMPER else -1 if end == RIGHT_BUMPER else 0
 
 
 def likeliest_bearing_rad(end: int) -> float:

@@ -118,10 +118,10 @@ def prune(into: Hypotheses, most: int) -> None:
         low, high = (middle, high) if heavier > most else (low, middle)
     kept, spare = 0, most
     for place in range(tally.count):
-        spare -= notes[place].weight >= high
+        spare -= 1 if notes[place].weight >= high else 0
     for place in range(tally.count):
         if kept < most and (notes[place].weight >= high or (spare > 0 and notes[place].weight >= low)):
-            spare -= notes[place].weight < high
+            spare -= 1 if notes[place].weight < high else 0
             copy_belief(into.means[place], into.covariances[place], into.means[kept], into.covariances[kept])
             notes[kept] = notes[place]
             kept += 1

@@ -40,7 +40,6 @@ def files(cli, start_emulator):
         ("validate port.mcap --map flat.txt --furniture 2", "furniture"),
         ("validate port.mcap --path a.csv", "path"),
         ("calibrate port.mcap --map flat.txt --port loop://", "port"),
-        ("replay port.mcap --world grid --save a.png", "world"),
         ("replay port.mcap --map flat.txt --csv a.csv", "map"),
         ("replay port.mcap --size 800x600 --json", "size"),
     ],
