@@ -122,10 +122,8 @@ def _check_placement(log: RunLog, cleaning: Cleaning) -> Check:
         if _was_carried(log.track, before, after):
             remarks.append(f"It was carried at about {clock_text(before.span.to_s)}")
     for twin in cleaning.twins[:1]:
-        remarks.append(
-            "The home looks the same from two poses, so the map may be drawn turned: "
-            f"at {clock_text(twin.span.from_s)} it could as well have been at {place_text(*twin.start[:2])}"
-        )
+        elsewhere = f"{spans_text([twin.span])} it could as well have set out from {place_text(*twin.start[:2])}"
+        remarks.append(f"The home looks the same from two poses: {elsewhere}, and missed other floor")
     return Check("placement", "pass", ". ".join(remarks))
 
 

@@ -108,7 +108,10 @@ def judge(evidence: Evidence, policy: Policy | None) -> Validation:
     state = "the log is whole" if log.complete else "the log was cut short, and is sound as far as it goes"
     decisions = check_decisions(log, policy or log.header.policy)
     model = _model_of(evidence)
-    coverage = Coverage(skipped(model, *COVERAGE_CHECKS)) if isinstance(model, str) else model.assess()
+    if isinstance(model, str):
+        coverage = Coverage(skipped(model, "coverage") + skipped("as for coverage", "true_coverage"))
+    else:
+        coverage = model.assess()
     checks = [
         Check.of("integrity", not log.damage, log.damage or state),
         *([check_policy(log, policy)] if policy else []),

@@ -163,8 +163,6 @@ class Stage(Viewport):
                 canvas.disc(tuple(believed), radius, palette.BLUE, ring=2)
             if recording.is_placed(np.array(time_s)):
                 self._draw_robot(canvas, centre, radius, pose.heading_rad, self._bumpers(time_s))
-            else:
-                self._draw_badge(canvas, Badge("?", palette.MUTED, time_s, centre, centre, BADGE_HEIGHT, 0))
             for badge in self._badges:
                 if badge.from_s <= time_s:
                     self._draw_badge(canvas, badge)

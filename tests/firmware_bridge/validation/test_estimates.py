@@ -180,10 +180,11 @@ def test_a_room_that_looks_the_same_from_two_poses_is_said_to(run):
 )
 def test_a_fault_is_named_and_no_other(cli, run, home, fault, check, words):
     log, own = run(fault=fault)
-    found = evosweep.validate(log, map=home)
+    found = evosweep.validate(log, map=home, report="r.html" if check == "standing" else None)
     assert failed(found).keys() - {"coverage"} == {check}
     assert re.match(words, failed(found)[check])
     if check == "standing":
+        assert ">lost at 8:" in Path("r.html").read_text(encoding="utf-8")
         assert found.coverage_estimated == pytest.approx(true_coverage(home, own), abs=0.02)
     if check == "wheel_slip":
         assert "slips" in cli("calibrate", log, "--map", home).err and not calibration_file("roomba").exists()
