@@ -146,4 +146,8 @@ def _why_lost(log: RunLog, cleaning: Cleaning) -> str:
     if np.quantile(np.hypot(track.x_m[later] - track.x_m, track.y_m[later] - track.y_m), 0.95) < NOOK_M:
         return "it never left one small space, which cannot be found on the map. Look for what shut it in"
     fits = f"only {cleaning.placed_share():.0%} of the run fits" if cleaning.coverage else "the run fits nowhere on"
-    return f"this is not that home: {fits} {cleaning.reach.plan.name}. Check the map, its scale, and how much has moved"
+    remedy = "Check the map, its scale, and how much has moved"
+    remedy += ". Among much clutter, it can also take a longer run to be found" * (
+        log.duration_s < 2 * LONGEST_UNFOUND_S
+    )
+    return f"this is not that home: {fits} {cleaning.reach.plan.name}. {remedy}"

@@ -19,6 +19,7 @@ from sim.maps.reach import Reach
 # The range allows the edge of the swept floor to be off by this share of the path's spread, and this much besides.
 EDGE_SPREADS, LEAST_DOUBT = 0.25, 0.004
 SHORTEST_GAP_S = 1.0
+LEAST_UNSURE_SHARE = 0.8  # of the run. A smaller part can fit some place in the wrong home by chance
 THING_LINK_M, LEAST_THING_BUMPS, MOST_THINGS = 0.45, 3, 12
 LEAST_STANDING_S, LEAST_STANDING_M = 45.0, 15.0
 
@@ -30,19 +31,27 @@ class Cleaning:
         self.reach, self._track, self._profile = reach, track, profile
         self._times_s = np.append(0.0, track.duration_ms.cumsum() / 1000)  # at the start of each leg, and the end
         self.stretches, self.twins = place(track, profile, reach, effort)
-        self._placed = np.zeros(len(track.end), bool)
-        for stretch in self.stretches:
-            self._placed[stretch.first * (stretch.first > 1) : stretch.stop] = True
-        self._stood = self._legs_stood()
-        self._placed &= ~self._stood
+        self._placed, self._stood = self._sort_legs()
+        placed_ms, moving_ms = track.duration_ms @ self._placed, track.duration_ms @ ~self._stood
+        if not any(stretch.is_sure for stretch in self.stretches) and placed_ms < LEAST_UNSURE_SHARE * moving_ms:
+            self.stretches, self.twins = [], []
+            self._placed, self._stood = self._sort_legs()
         self.standing = self._spans(self._stood)
         self.unplaced = self._spans(~self._placed & ~self._stood)
         self.path = self.path_of(self.stretches)
         self.sweep = reach.sweep(self.path)
 
-    def _legs_stood(self) -> Mask:
+    def _sort_legs(self) -> tuple[Mask, Mask]:
+        """Those that are placed, and those in which it stood."""
+        placed = np.zeros(len(self._track.end), bool)
+        for stretch in self.stretches:
+            placed[stretch.first * (stretch.first > 1) : stretch.stop] = True
+        stood = self._legs_stood(placed)
+        return placed & ~stood, stood
+
+    def _legs_stood(self, placed: Mask) -> Mask:
         """Those of each long run of legs with no bump that cannot have been driven in this home."""
-        stood, track = np.zeros(len(self._placed), bool), self._track
+        stood, track = np.zeros_like(placed), self._track
         span_m = (
             math.hypot(*(side.stop - side.start for side in box_around(self.reach.floor))) * self.reach.plan.pixel_m
         )
@@ -51,9 +60,9 @@ class Cleaning:
             is_long = (
                 self._times_s[stop] - self._times_s[first] >= LEAST_STANDING_S and driven_m.sum() >= LEAST_STANDING_M
             )
-            if is_long and driven_m @ ~self._placed[first:stop] > driven_m.sum() / 2:
+            if is_long and driven_m @ ~placed[first:stop] > driven_m.sum() / 2:
                 apart_m = np.hypot(track.x_m[first:stop] - track.x_m[first], track.y_m[first:stop] - track.y_m[first])
-                stood[first:stop] = apart_m.max() > span_m or self._placed[max(0, first - 1)]
+                stood[first:stop] = apart_m.max() > span_m or placed[max(0, first - 1)]
         return stood
 
     def _spans(self, legs: Mask) -> list[Span]:

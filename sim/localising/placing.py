@@ -12,7 +12,7 @@ from robot.motion import RADIANS_PER_CDEG, Pose
 from robot.profile import RobotProfile
 from robot.track import Table, Track
 from sim.localising.following import Steps, Trace, steps_of
-from sim.localising.searching import choose, find_traces, join, twin_of
+from sim.localising.searching import SURE, choose, find_traces, join, net_evidence, twin_of
 from sim.localising.smoothing import FOR_PATH, Effort, smooth
 from sim.maps.clearance import measure_clearance
 from sim.maps.findings import Span
@@ -37,6 +37,7 @@ class Stretch(NamedTuple):
     turn_gain: float
     veer_rad_per_m: float
     noise: Noise
+    is_sure: bool  # it fits too well for chance
 
     @property
     def span(self) -> Span:
@@ -51,7 +52,7 @@ class Placement(NamedTuple):
 def place(track: Track, profile: RobotProfile, reach: Reach, effort: Effort = FOR_PATH) -> Placement:
     """Only the legs' outcomes are used."""
     clearance, steps = measure_clearance(reach), steps_of(track)
-    traces = list(find_traces(clearance, steps, profile))
+    traces = find_traces(clearance, steps, profile)
     pieces = join(choose(traces, len(steps)))
     twins = filter(None, (twin_of(piece, traces) for piece in pieces))
 
@@ -98,4 +99,5 @@ def _stretch(
         turn_gain,
         veer_rad_per_m,
         smoothed.noise,
+        net_evidence(trace) >= SURE,
     )

@@ -81,7 +81,7 @@ def _as_before(trace: Trace) -> Assumption:
 
 def _whole_if(clearance: Clearance, steps: Steps, back_to: int, least: float, trace: Trace) -> list[Trace]:
     """None if it has less evidence. Its beginning, where it was unsure, is followed back from where it was not."""
-    if _total(trace) < least:
+    if net_evidence(trace) < least:
         return []
     totals = trace.evidence.cumsum()
     sure_at = trace.first + int(np.argmax(totals >= min(SURE, totals.max())))
@@ -107,7 +107,7 @@ def _retraced(clearance: Clearance, steps: Steps, back_to: int, trace: Trace, no
     )
 
 
-def _total(trace: Trace) -> float:
+def net_evidence(trace: Trace) -> float:
     """Its evidence beyond chance, where no place counts more than a few times: a robot in a nook fits many a nook."""
     _, places, visits = np.unique(
         np.floor(trace.means[:, :HEADING] / PLACE_M) @ (1, 1j), return_inverse=True, return_counts=True
@@ -124,7 +124,7 @@ def _search_each(clearance: Clearance, steps: Steps, first: int, assumptions: Se
         traces[number + 1] = search(clearance, steps, first, *assumptions[number + 1])
 
     gain_error = np.abs(traces[0].means[-1] - 1)[[DISTANCE_GAIN, TURN_GAIN]].max()
-    if _total(traces[0]) < (FOUND if traces[0].stop == len(steps) and gain_error < USUAL_GAIN_ERROR else SURE):
+    if net_evidence(traces[0]) < (FOUND if traces[0].stop == len(steps) and gain_error < USUAL_GAIN_ERROR else SURE):
         run_jobs(search_another, len(assumptions) - 1, None)
     return [trace for _, trace in sorted(traces.items())]
 
@@ -155,20 +155,20 @@ def find_traces(clearance: Clearance, all_steps: Steps, profile: RobotProfile) -
         before, after = bumps[:bump][~unplaced[:bump]], bumps[bump:][~unplaced[bump:]]
         back_to = max(0, before[-1] - OVERLAP_LEGS) if len(before) else 0
         steps = all_steps[: after[0] + OVERLAP_LEGS] if len(after) else all_steps
-        known = [_as_before(trace) for trace in heapq.nlargest(1, traces, _total) if _total(trace) >= SURE]
+        known = [_as_before(trace) for trace in heapq.nlargest(1, traces, net_evidence) if net_evidence(trace) >= SURE]
         is_wide = (not known or room >= WIDE_BUMPS) and wide_failures < MOST_WIDE_FAILURES + extra // 2
         found = _search_each(clearance, steps, first, (known + assumptions)[: None if is_wide else 1])
         whole_if = partial(_whole_if, clearance, steps, back_to)
         # Less will do for an account of a whole log, which has had no chance to pick the part that suits it.
         leasts = (FOUND / 2 if not bump and trace.stop == len(all_steps) else FOUND for trace in found)
         found = [whole for least, trace in zip(leasts, found, strict=True) for whole in whole_if(least, trace)]
-        best = max(found, key=_total, default=None)
+        best = max(found, key=net_evidence, default=None)
         if best and best.noise != usual_noise:  # it may be uncalibrated, and not rough
             found.append(_retraced(clearance, steps, back_to, best, usual_noise))
-            best = max(found, key=_total)
+            best = max(found, key=net_evidence)
         if best:
             found += whole_if(FOUND / 2, _rival(clearance, steps, best))
-        if not best or _total(best) < SURE:
+        if not best or net_evidence(best) < SURE:
             failures, wide_failures = failures + 1, wide_failures + is_wide
         for trace in found:
             unplaced &= (bumps < trace.first) | (bumps >= trace.stop)
@@ -225,7 +225,7 @@ def join(pieces: Sequence[Trace]) -> list[Trace]:
 
 def twin_of(piece: Trace, traces: Sequence[Trace]) -> Trace | None:
     """Another account of nearly all the same legs, which is elsewhere and about as good."""
-    slack_share = RIVAL_SLACK_SHARE if _total(piece) >= SURE else UNSURE_SLACK_SHARE
+    slack_share = RIVAL_SLACK_SHARE if net_evidence(piece) >= SURE else UNSURE_SLACK_SHARE
     for trace in traces:
         first, stop = max(piece.first, trace.first), min(piece.stop, trace.stop)
         if stop - first >= 0.9 * len(piece.means):
