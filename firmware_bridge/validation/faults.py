@@ -118,6 +118,8 @@ def _check_placement(log: RunLog, cleaning: Cleaning) -> Check:
         return Check("placement", "skipped", "the run is too short to be found on the map, which takes some 30 bumps")
     remarks = [f"{cleaning.placed_share():.0%} of the run is placed on the map"]
     remarks += [f"It could not be placed {spans_text(cleaning.unplaced)}"] * bool(cleaning.unplaced)
+    if not any(stretch.is_sure for stretch in cleaning.stretches):
+        remarks.append("It met few different walls, so the place may be wrong")
     for before, after in itertools.pairwise(cleaning.stretches):
         if _was_carried(log.track, before, after):
             remarks.append(f"It was carried at about {clock_text(before.span.to_s)}")

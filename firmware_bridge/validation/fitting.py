@@ -34,6 +34,11 @@ def fit_profile(log: RunLog, reach: Reach) -> RobotProfile:
     if max(bumps, default=0) < LEAST_BUMPS:
         raise too_short
     stretch = cleaning.stretches[bumps.index(max(bumps))]
+    if not stretch.is_sure:
+        raise InputError(
+            f"{log.path}: this run met too few different walls of {reach.plan.name} to be sure where it was. Give a "
+            "log that goes round more of the home, such as one of `bounce`. Nothing was saved."
+        )
     veer_deg_per_m = max(abs(math.degrees(stretch.veer_rad_per_m)), LEAST_VEER_DEG_PER_M)
     fitted = stretch.noise.as_drift() | {"bias_deg_per_m": veer_deg_per_m}
     drift = {name: round(min(value, MOST_DRIFT_DEG), 3) for name, value in fitted.items()}

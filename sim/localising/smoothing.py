@@ -29,7 +29,7 @@ _PASS = np.dtype(
     + [(name, float, (SIZE, SIZE)) for name in ("predicted_covariance", "filtered_covariance", "jacobian")]
     + [(name, float, 3) for name in ("by_bend", "chord_m")]
     + [("away", float, 2)]
-    + [(name, float) for name in ("gap_m", "mapped", "twisted")]  # the last two are probabilities
+    + [(name, float) for name in ("gap_m", "gap_m2", "mapped", "twisted")]  # the last two are probabilities
     + [(name, float) for name in ("blind_x_m", "blind_y_m", "blind_m2")]  # as all other bumps would have it
 )
 
@@ -84,8 +84,10 @@ def _filter(clearance: Clearance, steps: Steps, means: Table, noise: Noise, rows
                 if other > likelihood:
                     likelihood, row.gap_m, row.away[X], row.away[Y] = other, gap_m, x, y
             row.mapped = likelihood / (likelihood + UNMAPPED) + 1e-9
+            # Such that it moves the robot by that share of what a sure bump would, however vague the rest leave it.
+            row.gap_m2 = (noise.wall_m2 + row.blind_m2) / row.mapped - row.blind_m2
             gap_m = row.gap_m + row.away[X] * departure[X] + row.away[Y] * departure[Y]
-            kalman.touch(departure, covariance, lean, gap_m, row.away[X], row.away[Y], noise.wall_m2 / row.mapped)
+            kalman.touch(departure, covariance, lean, gap_m, row.away[X], row.away[Y], row.gap_m2)
         kalman.copy_belief(departure, covariance, row.filtered, row.filtered_covariance)
 
 
@@ -122,6 +124,7 @@ def smooth(clearance: Clearance, all_steps: Steps, trace: Trace, effort: Effort)
     steps, means, assumed = all_steps[trace.first : trace.stop], trace.means.copy(), trace.noise
     rows, noise, driven_m = np.zeros(len(steps), _PASS).view(np.recarray), assumed, np.abs(steps.distance_m)
     rows.jacobian, rows.blind_m2, rows.twisted = np.eye(SIZE), _TRACED_M2, 3 * noise.twist_share * steps.after_bump
+    rows.gap_m2 = np.inf  # where there is no bump
     for _ in range(effort.passes):
         _filter(clearance, steps, means, noise, rows)
         precisions = np.linalg.inv(rows.predicted_covariance)
@@ -138,7 +141,7 @@ def smooth(clearance: Clearance, all_steps: Steps, trace: Trace, effort: Effort)
         twist_rad2 = rows.twisted * noise.rad2_per_twist
         turn_errors_rad = turn[0] * (kalman.turn_variance(steps, noise) + twist_rad2)
         rows.twisted, twists_rad2, turn = _twists(*turn, twist_rad2, steps, noise)
-        gaps_m, wall = _leave_each_bump_out(rows, departures, covariances, noise)
+        gaps_m, wall = _leave_each_bump_out(rows, departures, covariances)
         twists, prior = rows.twisted.sum(), effort.prior_legs
         noise = Noise(
             _refitted(noise.rad2_per_rad, assumed.rad2_per_rad, prior, np.abs(steps.turn_rad), turn),
@@ -167,11 +170,9 @@ def _twists(
     return twisted, left_rad2 + (pulls * left_rad2) ** 2, strain
 
 
-def _leave_each_bump_out(
-    rows: np.recarray, departures: Table, covariances: Table, noise: Noise
-) -> tuple[Table, _Strain]:
+def _leave_each_bump_out(rows: np.recarray, departures: Table, covariances: Table) -> tuple[Table, _Strain]:
     """Note where the others would put each. Returns the gaps, and the pull and stiffness of the walls' places."""
-    gaps_m, trust = rows.gap_m + (rows.away * departures[:, :HEADING]).sum(axis=1), rows.mapped / noise.wall_m2
+    gaps_m, trust = rows.gap_m + (rows.away * departures[:, :HEADING]).sum(axis=1), 1 / rows.gap_m2
     along_m2 = _form(rows.away, covariances)
     others_share = (1 - along_m2 * trust).clip(1e-3)
     shifts_m = _apply(covariances[:, :HEADING, :HEADING], rows.away) * (gaps_m * trust / others_share)[:, None]

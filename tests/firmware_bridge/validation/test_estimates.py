@@ -13,6 +13,7 @@ from PIL import Image
 import evosweep
 from evosweep import read_log
 from firmware_bridge.logs.writing import LogWriter
+from robot.motion import End
 from robot.profile import calibration_file, read_profile
 from sim.drawing import palette
 from sim.maps.paths import read_path
@@ -190,6 +191,14 @@ def test_a_fault_is_named_and_no_other(cli, run, home, fault, check, words):
         assert "slips" in cli("calibrate", log, "--map", home).err and not calibration_file("roomba").exists()
 
 
+def test_a_sound_robot_that_keeps_to_one_side_has_no_dead_bumper(run):
+    square_turns = evosweep.Policy(world="floor", tree={"do": "drive", "turn_deg": 90})
+    plan = room(7, 5, boxes=[(2, 1.7, 4.5, 3.2), (0, 4, 1, 5)])
+    _, own = run(plan, square_turns, minutes=8, chassis="native", seed=6)
+    assert {leg.outcome.end for leg in own.legs if leg.time_s > 240} == {End.BUMP_RIGHT}
+    assert evosweep.validate(own.path).verdict == "pass"
+
+
 def test_a_shut_door_is_named(run, home):
     log, _ = run(room(8, 4, boxes=[*WALLS, STOOL, DOOR]), minutes=25)
     found = failed(evosweep.validate(log, map=home))
@@ -222,6 +231,20 @@ def test_the_fitted_drift_follows_the_true_one(run, home):
         for degrees in (0.3, 3)
     )
     assert steady["deg_per_quarter_turn"] < 1 and 2.2 < rough["deg_per_quarter_turn"] < 3.8
+
+
+def test_clutter_that_the_map_lacks_is_not_taken_for_twists(run, tmp_path):
+    clutter = [(x_m, y_m, x_m + 0.3, y_m + 0.3) for x_m in (1, 2.2, 4.4, 5.6) for y_m in (0.7, 2.1)]
+    _, own = run(room(8, 4, boxes=WALLS + clutter), minutes=15, chassis="native", drift=2, seed=11)
+    write_ros_map(tmp_path / "bare.yaml", room(8, 4, boxes=WALLS))
+    assert evosweep.calibrate(own.path, map=tmp_path / "bare.yaml").drift["deg_per_twist"] < 7
+
+
+def test_a_run_that_meets_few_walls_is_doubted_and_not_fitted(run):
+    _, own = run(room(1.6, 1.2, boxes=[(0, 0, 0.5, 0.4)]), minutes=6, chassis="native")
+    assert "the place may be wrong" in reason(evosweep.validate(own.path), "placement")
+    with pytest.raises(evosweep.InputError, match="too few different walls"):
+        evosweep.calibrate(own.path)
 
 
 def test_neither_an_emulator_nor_a_forged_name_chooses_the_file(moved, home, tmp_path):
