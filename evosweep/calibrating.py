@@ -17,7 +17,7 @@ from robot.file_kinds import Kind
 from robot.files import StrPath
 from robot.outputs import check_outputs, save
 from robot.profile import RobotProfile, calibration_file
-from sim.settings import always, when
+from sim.settings import always
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,10 @@ def calibrate(
 
 
 def _by_hand(ask: Ask, out: StrPath | None, settings: dict[str, Any]) -> tuple[StrPath, RobotProfile]:
+    if settings.get("map") and not settings.get("emulated"):
+        raise InputError("settings: a map needs a log to be fitted to it. Name the log, or leave out the map.")
     checked = RunSettings.from_arguments(settings)
-    unused = unused_settings.without_running(checked, uses_robot=True)
-    unused_settings.refuse(checked, {**unused, **when("map" in unused, ["map"], "it needs a log to be fitted to it")})
+    unused_settings.refuse(checked, unused_settings.without_running(checked, uses_robot=True))
     file = out or calibration_file(checked.chassis.name)
     check_outputs([(file, Kind.PROFILE)], [settings.get("robot")])
     with connect(checked) as connection:
@@ -74,10 +75,11 @@ def _from_log(path: StrPath, out: StrPath | None, settings: dict[str, Any]) -> t
     check_outputs([(file, Kind.PROFILE)], [path, *checked.map_files])
     if not can_simulate():
         raise InputError(f"{path}: fitting a log needs numba and scipy. Calibrate on a computer that has them.")
-    if not (reach := gather_evidence(log, checked, None).reach):
-        raise InputError(
-            f"{path}: no floor map is known, so there is nothing to fit it to. Give the home's with --map."
-        )
+    evidence = gather_evidence(log, checked, None)
+    if not (reach := evidence.reach):
+        if evidence.scene:
+            raise InputError(f"{path}: it ran in a grid room, where nothing drifts. Give the log of a run on a floor.")
+        raise InputError(f"{path}: no map is known, so there is nothing to fit it to. Give the home's with --map.")
     from firmware_bridge.validation.fitting import fit_profile
 
     return file, fit_profile(log, reach)

@@ -137,7 +137,7 @@ def emulate(as_json: Json = False, **flags: Any) -> None:
     out=flag(str, "FILE.yaml", "The profile to write. [default: the one that `run` picks up]"),
 )
 def calibrate(
-    log: Annotated[str | None, Argument(metavar="[LOG]", help="An ordinary run.", show_default=False)] = None,
+    log: Annotated[str | None, Argument(metavar="LOG", help="An ordinary run.", show_default=False)] = None,
     as_json: Json = False,
     **flags: Any,
 ) -> None:

@@ -66,7 +66,9 @@ def headline(result: Validation) -> list[tuple[str, str]]:
         "true": result.coverage_true,
         "predicted": result.coverage_predicted,
     }
-    return [(f"{share:.1%}", label) for label, share in shares.items() if share is not None]
+    known = [(f"{share:.1%}", label) for label, share in shares.items() if share is not None]
+    is_unknown = on_plan and result.coverage_estimated is None and result.coverage_true is None
+    return [("unknown", "as it was not found"), *known] if is_unknown else known
 
 
 def _model_of(evidence: Evidence) -> CoverageModel | str:

@@ -135,6 +135,7 @@ def test_a_run_too_short_to_place_is_unchecked(cli, run, home):
     ended = cli("validate", log, "--map", home, "--path", "path.csv", "--report", "r.html", "--json")
     assert (ended.code, ended.json["verdict"], ended.json["coverage_estimated"]) == (0, "unchecked", None)
     assert not Path("path.csv").exists()
+    assert "Coverage: unknown" in cli("validate", log, "--map", home).out
     assert "cannot be found" in cli("replay", log, "--map", home, "--save", "a.png").err
     assert "ten minutes" in cli("calibrate", log, "--map", home).err
 
@@ -245,6 +246,13 @@ def test_a_run_that_meets_few_walls_is_doubted_and_not_fitted(run):
     assert "the place may be wrong" in reason(evosweep.validate(own.path), "placement")
     with pytest.raises(evosweep.InputError, match="too few different walls"):
         evosweep.calibrate(own.path)
+
+
+def test_calibrating_needs_both_a_log_on_a_floor_and_its_map(cli, moved, home):
+    evosweep.run(SPIRAL, emulated=True, steps=5, log="grid.mcap")
+    assert "with --map" in cli("calibrate", moved[0]).err
+    assert "Name the log" in cli("calibrate", "--map", home).err
+    assert "grid room" in cli("calibrate", "grid.mcap", "--map", FLAT).err
 
 
 def test_neither_an_emulator_nor_a_forged_name_chooses_the_file(moved, home, tmp_path):
