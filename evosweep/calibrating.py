@@ -17,7 +17,7 @@ from robot.file_kinds import Kind
 from robot.files import StrPath
 from robot.outputs import check_outputs, save
 from robot.profile import RobotProfile, calibration_file
-from sim.settings import always
+from sim.settings import always, when
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,7 @@ def calibrate(
 
 
 def _by_hand(ask: Ask, out: StrPath | None, settings: dict[str, Any]) -> tuple[StrPath, RobotProfile]:
-    if settings.get("map") and not settings.get("emulated"):
-        raise InputError("settings: a map needs a log to be fitted to it. Name the log, or leave out the map.")
+    unused_settings.refuse(settings, when(not settings.get("emulated"), ["map"], "no log is named to be fitted to it"))
     checked = RunSettings.from_arguments(settings)
     unused_settings.refuse(checked, unused_settings.without_running(checked, uses_robot=True))
     file = out or calibration_file(checked.chassis.name)

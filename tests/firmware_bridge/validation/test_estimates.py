@@ -251,7 +251,7 @@ def test_a_run_that_meets_few_walls_is_doubted_and_not_fitted(run):
 def test_calibrating_needs_both_a_log_on_a_floor_and_its_map(cli, moved, home):
     evosweep.run(SPIRAL, emulated=True, steps=5, log="grid.mcap")
     assert "with --map" in cli("calibrate", moved[0]).err
-    assert "Name the log" in cli("calibrate", "--map", home).err
+    assert "no log is named" in cli("calibrate", "--map", home).err
     assert "grid room" in cli("calibrate", "grid.mcap", "--map", FLAT).err
 
 
