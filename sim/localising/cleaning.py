@@ -116,7 +116,7 @@ class Cleaning:
         touches = np.vstack([np.zeros((0, 3)), *(stretch.unmapped_m for stretch in self.stretches)])
         # One point stands for each small square, so that the pairs stay few however long the run.
         cells, cell_of = np.unique(np.round(touches[:, 1:] / 0.05), axis=0, return_inverse=True)
-        pairs = KDTree(cells * 0.05).query_pairs(THING_LINK_M, output_type="ndarray")
+        pairs = KDTree(cells * 0.05).query_pairs(THING_LINK_M, output_type="ndarray").astype(np.int32)  # for scipy 1.11
         links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (len(cells) + 1,) * 2)
         labels = connected_components(links, directed=False)[1][cell_of.ravel()]
         counts, things = np.bincount(labels), []
