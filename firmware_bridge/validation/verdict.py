@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from firmware_bridge.validation.checks import Check, Coverage, CoverageModel, believed_curve, skipped
 from firmware_bridge.validation.decisions import check_decisions, check_policy
 from firmware_bridge.validation.ending import check_ending, stop_reason
@@ -90,6 +92,20 @@ def _model_of(evidence: Evidence) -> CoverageModel | str:
     return FloorModel(evidence)
 
 
+def _assess_coverage(evidence: Evidence) -> Coverage:
+    if not isinstance(model := _model_of(evidence), str):
+        return model.assess()
+    log, checks = evidence.log, skipped(model, "coverage") + skipped("as for coverage", "true_coverage")
+    if (
+        log.damage
+        or not (log.steps and evidence.scene and log.header.policy.why_not_runnable())
+        or evidence.truth is None
+    ):
+        return Coverage(checks)
+    # What it truly swept needs none of its user's code.
+    return Coverage(checks, true=float(evidence.recording().coverage(np.array([log.duration_s]))[0]))
+
+
 def _estimates(evidence: Evidence) -> dict[str, Any]:
     if evidence.log.damage or not (cleaning := evidence.cleaning):
         return {}
@@ -109,11 +125,7 @@ def judge(evidence: Evidence, policy: Policy | None) -> Validation:
     log = evidence.log
     state = "the log is whole" if log.complete else "the log was cut short, and is sound as far as it goes"
     decisions = check_decisions(log, policy or log.header.policy)
-    model = _model_of(evidence)
-    if isinstance(model, str):
-        coverage = Coverage(skipped(model, "coverage") + skipped("as for coverage", "true_coverage"))
-    else:
-        coverage = model.assess()
+    coverage = _assess_coverage(evidence)
     checks = [
         Check.of("integrity", not log.damage, log.damage or state),
         *([check_policy(log, policy)] if policy else []),

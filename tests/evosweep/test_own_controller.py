@@ -175,3 +175,13 @@ learned = evosweep.LearnedController(lambda observation: [0.5, -0.5, observation
 assert evosweep.run(learned, port={emulated_chassis.port!r}, steps=5).steps == 5
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+
+
+def test_a_grid_rooms_true_coverage_needs_no_controller(tmp_path):
+    def turning(observation):
+        return evosweep.move(120 * observation.senses["bumped"])
+
+    log = evosweep.run(turning, emulated=True, world="grid", minutes=2, log=tmp_path / "run.mcap").log
+    alone, given = evosweep.validate(log), evosweep.validate(log, policy=turning)
+    assert alone.verdict == "unchecked" and given.coverage_true > 0.1
+    assert alone.coverage_true == pytest.approx(given.coverage_true, abs=0.02)
