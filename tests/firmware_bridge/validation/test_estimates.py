@@ -1,4 +1,4 @@
-"""The runs are the Roomba emulator's, whose motion shares no code with the estimator."""
+"""Most runs are the Roomba emulator's, which moves each wheel by code of its own."""
 
 import base64
 import io
