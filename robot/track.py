@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from robot.legs import Leg
-from robot.motion import RADIANS_PER_CDEG, Outcome
+from robot.motion import RADIANS_PER_CDEG, End, Outcome
 from robot.profile import RobotProfile
 
 MAX_HOPS = 10_000  # on one leg
@@ -37,6 +37,15 @@ class Track(NamedTuple):
     @classmethod
     def of_rows(cls, rows: NDArray[Any]) -> Self:
         return cls(*(rows[name] for name in cls._fields))
+
+    @property
+    def ends_s(self) -> Table:
+        return np.asarray(self.duration_ms.cumsum() / 1000)
+
+    @property
+    def bumpers(self) -> Integers:
+        """Those that ended each leg."""
+        return self.end * (self.end <= End.BUMP_BOTH)
 
     def points(self, gap_m: float) -> tuple[Integers, Table, Table, Table]:
         """Points at most `gap_m` apart, with both ends of each leg: the leg, the share of it driven, x and y."""

@@ -35,6 +35,11 @@ def skipped(reason: str, *names: str) -> list[Check]:
     return [Check(name, "skipped", reason) for name in names]
 
 
+def why_no_prediction(policy: Policy) -> str | None:
+    cause = policy.why_not_runnable()
+    return cause and f"nothing can be predicted, since {cause.rstrip('.')}"
+
+
 class Coverage(NamedTuple):
     """Shares from 0 to 1, over the whole run."""
 

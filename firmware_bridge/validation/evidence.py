@@ -12,7 +12,7 @@ from firmware_bridge.logs.reading import RunLog
 from robot.errors import InputError
 from robot.track import Table
 from sim.drawing.recording import Recording
-from sim.maps.paths import is_jump, travelled_m
+from sim.maps.paths import jumps_in, travelled_m
 from sim.scene import Scene
 from sim.settings import WorldSettings
 from sim.target.saved import course_if_any
@@ -71,7 +71,7 @@ class Evidence:
         if cleaning and cleaning.coverage:
             path, start = _held_between(cleaning.path), cleaning.stretches[0].start
             plain = record(log.header.policy, log.header.profile, log.legs, senses, self.scene, path, start)
-            unplaced, patches = sorted(cleaning.unplaced + cleaning.standing), cleaning.sweep.largest_patches()
+            unplaced, patches = cleaning.without_path, cleaning.missed
             recording = replace(plain, estimated=True, unplaced=unplaced, patches=patches, things=cleaning.things)
         else:
             recording = self.recording(senses)
@@ -82,7 +82,7 @@ class Evidence:
 
 def _held_between(path: Table) -> Table:
     """It waits where it was last placed, and then jumps."""
-    jumps = np.flatnonzero(is_jump(path)) + 1
+    jumps = jumps_in(path)
     return np.insert(path, jumps, np.column_stack([path[jumps, 0], path[jumps - 1, 1:]]), axis=0)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.validation.checks import Check, skipped
 from robot.clock import clock_text
-from robot.motion import LEFT_BUMPER, RIGHT_BUMPER, End
+from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
 from robot.track import Table, Track
 from sim.floor.body import HALF_AXLE_RADII
 from sim.localising.cleaning import Cleaning
@@ -42,9 +42,9 @@ def check_faults(log: RunLog, cleaning: Cleaning, start_is_set: bool = False) ->
 
 def _check_bumpers(log: RunLog, cleaning: Cleaning) -> Check:
     """A sound robot may keep a wall on one side, or circle a room. But it is not lost, and crosses to few places."""
-    ends, times_s = log.track.end, log.track.duration_ms.cumsum() / 1000
-    bumps = np.flatnonzero((ends > 0) & (ends <= End.BUMP_BOTH))
-    closings = {side: bumps[ends[bumps] & bit > 0] for side, bit in (("left", LEFT_BUMPER), ("right", RIGHT_BUMPER))}
+    bumpers, times_s = log.track.bumpers, log.track.ends_s
+    bumps = np.flatnonzero(bumpers)
+    closings = {side: np.flatnonzero(bumpers & bit) for side, bit in (("left", LEFT_BUMPER), ("right", RIGHT_BUMPER))}
     for side, closed in closings.items():
         since_s = times_s[closed[-1]] if len(closed) else 0.0
         others = bumps[times_s[bumps] > since_s]
@@ -74,10 +74,9 @@ def _check_standing(cleaning: Cleaning) -> Check:
     near = f", soon after it left {place_text(*before[-1, 1:])}" if is_placed else ""
     reason = f"it stood with its wheels turning {spans_text(cleaning.standing)}{near}"
     reason += ". Look for what it ran aground on, such as a rug, a threshold or a lamp's foot"
-    # With no path, the two cannot be told apart.
-    return Check(
-        "standing", "fail", reason + ". Or a wheel slips, and it went round in circles" * (not cleaning.coverage)
-    )
+    if not cleaning.coverage:  # with no path, the two cannot be told apart
+        reason += ". Or a wheel slips, and it went round in circles"
+    return Check("standing", "fail", reason)
 
 
 def _slip_of(stretch: Stretch, radius_m: float) -> float:
@@ -118,7 +117,7 @@ def _check_placement(log: RunLog, cleaning: Cleaning) -> Check:
         return Check("placement", "skipped", "the run is too short to be found on the map, which takes some 30 bumps")
     remarks = [f"{cleaning.placed_share():.0%} of the run is placed on the map"]
     remarks += [f"It could not be placed {spans_text(cleaning.unplaced)}"] * bool(cleaning.unplaced)
-    if not any(stretch.is_sure for stretch in cleaning.stretches):
+    if not cleaning.is_sure:
         remarks.append("It met few different walls, so the place may be wrong")
     for before, after in itertools.pairwise(cleaning.stretches):
         if _was_carried(log.track, before, after):
@@ -140,7 +139,7 @@ def _was_carried(track: Track, before: Stretch, after: Stretch) -> bool:
 
 
 def _why_lost(log: RunLog, cleaning: Cleaning) -> str:
-    track, times_s = log.track, log.track.duration_ms.cumsum() / 1000
+    track, times_s = log.track, log.track.ends_s
     if log.bumps < FEW_BUMPS:
         return f"it bumped only {log.bumps} times, which is too seldom to find it on the map"
     # Over a short time, drift has little say.
@@ -149,7 +148,6 @@ def _why_lost(log: RunLog, cleaning: Cleaning) -> str:
         return "it never left one small space, which cannot be found on the map. Look for what shut it in"
     fits = f"only {cleaning.placed_share():.0%} of the run fits" if cleaning.coverage else "the run fits nowhere on"
     remedy = "Check the map, its scale, and how much has moved"
-    remedy += ". Among much clutter, it can also take a longer run to be found" * (
-        log.duration_s < 2 * LONGEST_UNFOUND_S
-    )
+    if log.duration_s < 2 * LONGEST_UNFOUND_S:
+        remedy += ". Among much clutter, it can also take a longer run to be found"
     return f"this is not that home: {fits} {cleaning.reach.plan.name}. {remedy}"

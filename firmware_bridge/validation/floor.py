@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from firmware_bridge.validation.checks import NO_TRUTH, Check, Coverage, predicted_curves, skipped, swept_curve
+from firmware_bridge.validation.checks import (
+    NO_TRUTH,
+    Check,
+    Coverage,
+    predicted_curves,
+    skipped,
+    swept_curve,
+    why_no_prediction,
+)
 from firmware_bridge.validation.evidence import Evidence
 from firmware_bridge.validation.faults import check_faults, miscount_remark
 from firmware_bridge.validation.prediction import Prediction
@@ -41,11 +49,11 @@ class FloorModel:
         assert cleaning
         self._log, self._cleaning, self._truth, self._start_is_set = log, cleaning, evidence.truth, bool(scene.start)
         from_start = [stretch.start for stretch in cleaning.stretches[:1] if stretch.first <= FIRST_LEGS]
-        self._no_prediction = log.header.policy.why_not_runnable()
+        self._no_prediction = why_no_prediction(log.header.policy)
         self._prediction = Prediction(log.header, scene, from_start[0] if from_start else None)
 
     def _check_confinement(self, coverage: Check) -> Check:
-        floor_m2, patches = self._cleaning.reach.floor_m2, self._cleaning.sweep.largest_patches()
+        floor_m2, patches = self._cleaning.reach.floor_m2, self._cleaning.missed
         if coverage.result == "pass" or not patches or patches[0].area_m2 < UNVISITED_SHARE * floor_m2:
             return Check("confinement", "pass", "there is no sign that it was shut in")
         unvisited_m2 = sum(patch.area_m2 for patch in patches if patch.area_m2 >= patches[0].area_m2 / 4)
@@ -80,8 +88,7 @@ class FloorModel:
             min(1.0, log.swept.area_m2 / reach.floor_m2),
             None if self._truth is None else reach.coverage(self._truth),
         )
-        if self._no_prediction:
-            why = f"nothing can be predicted, since {self._no_prediction.rstrip('.')}"
+        if why := self._no_prediction:
             return Coverage(faults + skipped(why, "confinement", "coverage", "true_coverage"), odometry, true)
         simulated = self._prediction.coverages(log.duration_s)
         true_check = NO_TRUTH if true is None else _check_coverage("true_coverage", "on the true path", true, simulated)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from firmware_bridge.validation.checks import Check, Coverage, CoverageModel, believed_curve, skipped
+from firmware_bridge.validation.checks import Check, Coverage, CoverageModel, believed_curve, skipped, why_no_prediction
 from firmware_bridge.validation.decisions import check_decisions, check_policy
 from firmware_bridge.validation.ending import check_ending, stop_reason
 from firmware_bridge.validation.evidence import Evidence, can_simulate
@@ -81,10 +81,7 @@ def _model_of(evidence: Evidence) -> CoverageModel | str:
     if scene is None:
         return NO_MAP if "dirt_grid" not in log.header.profile.senses else NO_ROOM
     if isinstance(scene, GridScene):
-        cause = log.header.policy.why_not_runnable()
-        return (
-            f"nothing can be predicted, since {cause.rstrip('.')}" if cause else GridModel(log, scene, evidence.truth)
-        )
+        return why_no_prediction(log.header.policy) or GridModel(log, scene, evidence.truth)
     if not can_simulate():
         return "the simulator needs numba and scipy; validate on a computer that has them"
     from firmware_bridge.validation.floor import FloorModel
@@ -113,10 +110,10 @@ def _estimates(evidence: Evidence) -> dict[str, Any]:
         "coverage_estimated": cleaning.coverage,
         "coverage_estimated_range": cleaning.coverage_range,
         "localised_share": cleaning.placed_share(),
-        "unplaced": sorted(cleaning.unplaced + cleaning.standing),
+        "unplaced": cleaning.without_path,
         "ambiguous": bool(cleaning.twins),
         "floor_m2": cleaning.reach.floor_m2,
-        "missed": cleaning.sweep.largest_patches() if cleaning.coverage else [],
+        "missed": cleaning.missed,
         "unmapped": cleaning.things,
     }
 

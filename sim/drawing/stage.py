@@ -17,7 +17,7 @@ from sim.drawing.badges import Badge, place_badges
 from sim.drawing.canvas import Box, Canvas
 from sim.drawing.palette import Colour, paler
 from sim.drawing.recording import Recording, points_at
-from sim.maps.paths import is_jump
+from sim.maps.paths import jumps_in
 
 FRESH_TRAIL_S = 25
 LEAST_LINED_CELL_PX = 7
@@ -132,7 +132,7 @@ class Stage(Viewport):
         self._swept_s = np.asarray(self.resampled(recording.swept_s.astype(np.float32)), np.float32)
         self._scale = canvas.scale
         self._trails = [
-            _Trail(colour, path[:, 0].copy(), self.to_units(path[:, 1:]), np.flatnonzero(is_jump(path)) + 1)
+            _Trail(colour, path[:, 0].copy(), self.to_units(path[:, 1:]), jumps_in(path))
             for _, colour, path in recording.trails
         ]
         self._bumps = self.to_units(recording.bumps[:, 1:])

@@ -17,7 +17,7 @@ from sim.drawing.markup import Markup, css, join, legend, tag
 from sim.drawing.palette import Colour, paler
 from sim.drawing.recording import Recording
 from sim.drawing.tree_layout import LINE_EM, PADDING_EM, Outline, page_layout
-from sim.maps.paths import is_jump
+from sim.maps.paths import jumps_in
 
 SWEPT = paler(palette.GREEN, 0.14)
 MAP_SIDE = 800
@@ -74,9 +74,7 @@ def coverage_map(recording: Recording) -> Markup:
         return np.asarray(np.subtract(points_m, backdrop.origin_m) * (scale, -scale) + (0, height))
 
     stride, (path_name, path_colour, _) = 1 + len(recording.path) // MOST_PATH_POINTS, recording.trails[-1]
-    pieces = [
-        at(piece[::stride, 1:]) for piece in np.split(recording.path, np.flatnonzero(is_jump(recording.path)) + 1)
-    ]
+    pieces = [at(piece[::stride, 1:]) for piece in np.split(recording.path, jumps_in(recording.path))]
     bar_m, source = round_step(60 / scale), f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     parts = [
         tag("image", href=source, width=width, height=height),

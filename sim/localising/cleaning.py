@@ -13,7 +13,7 @@ from robot.profile import RobotProfile
 from robot.track import Table, Track
 from sim.localising.placing import Stretch, place
 from sim.localising.smoothing import FOR_PATH, Effort
-from sim.maps.findings import Span, Thing
+from sim.maps.findings import Patch, Span, Thing
 from sim.maps.reach import Reach
 
 # The range allows the edge of the swept floor to be off by this share of the path's spread, and this much besides.
@@ -28,17 +28,19 @@ class Cleaning:
     """Of the log, only the outcomes of the motions are used."""
 
     def __init__(self, track: Track, profile: RobotProfile, reach: Reach, effort: Effort = FOR_PATH) -> None:
-        self.reach, self._track, self._profile = reach, track, profile
-        self._times_s = np.append(0.0, track.duration_ms.cumsum() / 1000)  # at the start of each leg, and the end
+        self.reach, self._track = reach, track
+        self._times_s = np.append(0.0, track.ends_s)  # at the start of each leg, and the end
         self.stretches, self.twins = place(track, profile, reach, effort)
         self._placed, self._stood = self._sort_legs()
         placed_ms, moving_ms = track.duration_ms @ self._placed, track.duration_ms @ ~self._stood
-        if not any(stretch.is_sure for stretch in self.stretches) and placed_ms < LEAST_UNSURE_SHARE * moving_ms:
+        self.is_sure = any(stretch.is_sure for stretch in self.stretches)
+        if not self.is_sure and placed_ms < LEAST_UNSURE_SHARE * moving_ms:
             self.stretches, self.twins = [], []
             self._placed, self._stood = self._sort_legs()
         self.standing = self._spans(self._stood)
         self.unplaced = self._spans(~self._placed & ~self._stood)
-        self.path = self.path_of(self.stretches)
+        self.without_path = sorted(self.unplaced + self.standing)
+        self.path = self._path_of(self.stretches)
         self.sweep = reach.sweep(self.path)
 
     def _sort_legs(self) -> tuple[Mask, Mask]:
@@ -69,7 +71,7 @@ class Cleaning:
         spans = (Span(*self._times_s[[first, stop]].tolist()) for first, stop in _runs(legs))
         return [span for span in spans if span.to_s - span.from_s >= SHORTEST_GAP_S]
 
-    def path_of(self, stretches: list[Stretch]) -> Table:
+    def _path_of(self, stretches: list[Stretch]) -> Table:
         """Rows of time_s, x_m and y_m, which leave out the times when it stood."""
         path = np.vstack([np.zeros((0, 3)), *(stretch.path for stretch in stretches)])
         for from_s, to_s in self.standing:
@@ -84,6 +86,10 @@ class Cleaning:
     @cached_property
     def coverage(self) -> float | None:
         return self.sweep.coverage() if len(self.path) else None
+
+    @cached_property
+    def missed(self) -> list[Patch]:
+        return self.sweep.largest_patches() if self.coverage else []
 
     @cached_property
     def unplaced_gain(self) -> float:
@@ -107,7 +113,7 @@ class Cleaning:
                 for stretch in self.stretches
                 if not stretch.first <= (twin.first + twin.stop) / 2 < stretch.stop
             ]
-            coverages.append(self.reach.coverage(self.path_of([twin, *others])))
+            coverages.append(self.reach.coverage(self._path_of([twin, *others])))
         return max(0.0, min(coverages) - doubt), min(1.0, max(coverages) + doubt + self.unplaced_gain)
 
     @cached_property

@@ -14,7 +14,7 @@ from robot.estimation.map_filter import NOWHERE, ROOM_TO_BRANCH, Workspace
 from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
 from robot.maps.plan import Mask
-from robot.motion import RADIANS_PER_CDEG, End
+from robot.motion import RADIANS_PER_CDEG
 from robot.profile import Drift
 from robot.track import Table, Track
 from sim.compiling import kernel
@@ -71,7 +71,7 @@ class Trace(NamedTuple):
 def steps_of(track: Track) -> Steps:
     steps = np.zeros(len(track.end), _STEP).view(np.recarray)
     steps.turn_rad, steps.arc_rad = track.turn_cdeg * RADIANS_PER_CDEG, track.arc_cdeg * RADIANS_PER_CDEG
-    steps.bumpers = track.end * (track.end <= End.BUMP_BOTH)
+    steps.bumpers = track.bumpers
     steps.after_bump[1:] = steps.bumpers[:-1] > 0
     steps.distance_m = track.distance_mm / 1000
     steps.distance_m -= steps.distance_m.clip(0, OVERRUN_M) * (steps.bumpers > 0)

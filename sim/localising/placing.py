@@ -81,7 +81,7 @@ def _stretch(
     legs, shares, *places = corrected.points(POINT_GAP_M)
     points_m = np.column_stack(places)
     points_m += shares[:, None] * (after[:, :HEADING] - points_m[shares == 1])[legs]
-    times_s, ends_s = track.times_s(profile, legs + first, shares), track.duration_ms.cumsum() / 1000
+    times_s, ends_s = track.times_s(profile, legs + first, shares), track.ends_s
     bearings_rad = after[:, HEADING] + np.array([likeliest_bearing_rad(bumpers) for bumpers in own.bumpers.tolist()])
     touched_m = after[:, :HEADING] + profile.radius_m * np.column_stack([np.cos(bearings_rad), np.sin(bearings_rad)])
     unmapped = (own.bumpers > 0) & (smoothed.mapped[1:] < 0.5) & (smoothed.gaps_m[1:] > LEAST_UNMAPPED_GAP_M)

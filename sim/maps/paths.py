@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from robot.errors import InputError
 from robot.files import StrPath, read_text, replace_text
-from robot.maps.plan import Mask
-from robot.track import Table
+from robot.track import Integers, Table
 
 COLUMNS = ("time_s", "x_m", "y_m")
 HEADER = ",".join(COLUMNS) + "\n"
@@ -53,10 +52,10 @@ def read_path(file: StrPath) -> Table:
     path = np.array(rows)
     if (backwards := np.flatnonzero(np.diff(path[:, 0]) < 0)).size:
         raise InputError(f"{file}, line {line_numbers[backwards[0] + 1]}: time goes backwards. Sort the rows by time.")
-    apart_m = gaps_m(path)
-    if (jumps := np.flatnonzero(apart_m > MAX_GAP_M)).size:
+    if (jumps := jumps_in(path)).size:
+        apart_m = gaps_m(path)[jumps[0] - 1]
         raise InputError(
-            f"{file}, line {line_numbers[jumps[0] + 1]}: the path jumps {apart_m[jumps[0]]:.3g} m, and the limit is "
+            f"{file}, line {line_numbers[jumps[0]]}: the path jumps {apart_m:.3g} m, and the limit is "
             f"{MAX_GAP_M} m. Check that x_m and y_m are in metres, and record points more often."
         )
     return filled_in(path)
@@ -76,9 +75,9 @@ def gaps_m(path: Table) -> Table:
     return np.asarray(np.linalg.norm(np.diff(path[:, 1:], axis=0), axis=1))
 
 
-def is_jump(path: Table) -> Mask:
-    """Whether the way from each point to the next is unknown."""
-    return gaps_m(path) > MAX_GAP_M
+def jumps_in(path: Table) -> Integers:
+    """The points to which the way is unknown."""
+    return np.flatnonzero(gaps_m(path) > MAX_GAP_M) + 1
 
 
 def travelled_m(path: Table) -> Table:
