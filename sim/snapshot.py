@@ -27,6 +27,9 @@ _CHECKED = {"error_model": "python", "_nrt": True, "boundscheck": True}
 _PLAIN = (NoneType, Number, str, bytes, slice, frozenset, Enum, ModuleType, np.bool_, np.dtype, np.ufunc)
 _LIBRARIES = sys.stdlib_module_names - {"__main__"} | {"numba", "numpy", "scipy"}
 
+# Copies that reach no code of a user's, by their code and digest. Kernels share them, so numba compiles each once.
+_shared: dict[tuple[CodeType, bytes], FunctionType] = {}
+
 
 def _is_ours(function: FunctionType) -> bool:
     return str(function.__module__).startswith(("robot.", "sim."))
@@ -90,7 +93,9 @@ class Snapshot:
 
     def __init__(self) -> None:
         self.digest = hashlib.sha256()
+        self._is_all_ours = True  # of what the digest covers
         self._copies: dict[FunctionType, FunctionType] = {}
+        self._callees: dict[FunctionType, tuple[bytes, bool]] = {}  # those two, for each that is finished
 
     def of_function(self, function: Any, **replaced: object) -> FunctionType:
         code, cells = function.__code__, tuple(CellType() for _ in function.__closure__ or ())
@@ -125,13 +130,26 @@ class Snapshot:
                 vars(members[name]).update(self._members(attributes, inner))
         return members
 
+    def _callee(self, function: FunctionType) -> FunctionType:
+        if function not in self._copies:
+            callers = self.digest, self._is_all_ours
+            self.digest, self._is_all_ours = hashlib.sha256(), _is_ours(function)
+            copy, key = self.of_function(function), (function.__code__, self.digest.digest())
+            if not (self._is_all_ours and key in _shared):
+                register_jitable(**_options(function))(copy)
+            if self._is_all_ours:
+                self._copies[function] = _shared.setdefault(key, copy)
+            self._callees[function] = self.digest.digest(), self._is_all_ours
+            self.digest, self._is_all_ours = callers
+        digest, is_all_ours = self._callees.get(function) or (b"caller %d" % list(self._copies).index(function), False)
+        self.digest.update(digest)
+        self._is_all_ours &= is_all_ours
+        return self._copies[function]
+
     def of(self, value: Any) -> Any:
         value = getattr(value, "py_func", value)  # its own cache could be stale
         if isinstance(value, FunctionType) and not _is_library(value.__module__):
-            if value not in self._copies:
-                register_jitable(**_options(value))(self.of_function(value))
-            self.digest.update(b"function %d" % list(self._copies).index(value))
-            return self._copies[value]
+            return self._callee(value)
         if isinstance(value, np.ndarray):
             self.of((value.dtype, value.shape, value.tobytes()))
             return value.copy()

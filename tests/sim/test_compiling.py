@@ -161,3 +161,13 @@ def test_an_array_that_one_of_our_functions_returns_stays_counted():
     part = run(table)
     assert part.tolist() == [1, 2, 3]
     assert sys.getrefcount(table) > references
+
+
+def test_kernels_share_our_functions_but_none_that_reaches_a_users():
+    names = {"__name__": "robot.made_up", "LIMIT": 1, "users": lambda x: x}
+    exec("def ours(x) -> int: return x + LIMIT\ndef link(x) -> int: return users(x)", names)
+    first = Snapshot().of(names["ours"])
+    assert Snapshot().of(names["ours"]) is first
+    assert Snapshot().of(names["link"]) is not Snapshot().of(names["link"])
+    names["LIMIT"] = 2
+    assert compiled(names["ours"])(1) == 3
