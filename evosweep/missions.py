@@ -13,11 +13,10 @@ from firmware_bridge.logs.reading import RunLog, read_log
 from firmware_bridge.validation.decisions import Replay
 from robot.errors import InputError, note
 from robot.floor.language import NO_MAP
-from robot.maps.plan import FloorPlan, Mask
+from robot.maps.plan import FloorPlan, Mask, look_up, pixel_centres_m
 from robot.motion import Pose
 from robot.navigation.mission import Mission, packed
 from robot.profile import RobotProfile
-from sim.floor.scene import FloorScene
 from sim.localising.cleaning import Cleaning
 from sim.maps.findings import place_text
 from sim.maps.masks import read_zone, zone_files
@@ -42,18 +41,17 @@ def _union(masks: list[Mask | None]) -> Mask | None:
 
 
 def _pixel_centres_m(plan: FloorPlan) -> np.ndarray:
-    return plan.centres_m(np.moveaxis(np.indices(plan.free.shape), 0, -1))
+    return pixel_centres_m(plan.free.shape, plan.pixel_m, plan.origin_m)
 
 
 def _swept_by(log: RunLog, plan: FloorPlan) -> Mask:
     """As the run itself believed at its end, where it can be replayed. Else it is found on the map afresh."""
     header, centres_m = log.header, _pixel_centres_m(plan)
-    if header.mission and _has_walls_of(plan, header.mission.floor_plan()):
+    if header.mission and plan.has_walls_of(header.mission.floor_plan()):
         (replay := Replay(header)).catch_up(log.legs)
         controller = replay.journey and replay.journey.controller
         if isinstance(controller, Navigator) and len(replay.senses) == len(log.legs):
-            swept = controller.swept()
-            return swept.look_up(swept.free, centres_m)
+            return controller.has_swept(centres_m)
     reach = Reach(plan, header.profile.radius_m, header.profile.swath_m)
     cleaning = Cleaning(log.track, header.profile, reach) if log.steps else None
     if not (cleaning and cleaning.coverage):
@@ -62,13 +60,7 @@ def _swept_by(log: RunLog, plan: FloorPlan) -> Mask:
             "Check that it is the right log and map, or leave out --resume."
         )
     sweep = cleaning.sweep
-    return FloorPlan("", sweep.floor, sweep.floor, sweep.pixel_m, sweep.origin_m).look_up(
-        np.isfinite(sweep.first_s), centres_m
-    )
-
-
-def _has_walls_of(plan: FloorPlan, other: FloorPlan) -> bool:
-    return FloorScene(plan).has_walls_of(FloorScene(other))
+    return look_up(np.isfinite(sweep.first_s), sweep.pixel_m, sweep.origin_m, centres_m)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +83,7 @@ class Orders:
         if not (settings.maps or earlier):
             raise InputError(NO_MAP)
         plan = load_map(settings.maps[0], robot) if settings.maps or not earlier else earlier.floor_plan()
-        only, avoid, swept = (None, None, None) if earlier is None else _laid_on(plan, earlier)
+        only, avoid, swept = (None, None, None) if earlier is None else earlier.masks_at(_pixel_centres_m(plan))
         if settings.only:
             only = _union([read_zone(plan, zone) for zone in settings.only])
         avoid = _union([avoid, plan.keep_out, *(read_zone(plan, zone) for zone in settings.avoid)])
@@ -135,11 +127,6 @@ class Orders:
                 f"{port}: the map has a cliff that this chassis cannot sense, and {MUST_KNOW}. {GIVE_START}."
             )
         return replace(self, avoid=_union([self.avoid, self.plan.cliff]))
-
-
-def _laid_on(plan: FloorPlan, earlier: Mission) -> tuple[Mask | None, ...]:
-    own, centres_m = earlier.floor_plan(), _pixel_centres_m(plan)
-    return tuple(None if mask is None else own.look_up(mask, centres_m) for mask in earlier.masks())
 
 
 def _check_start(plan: FloorPlan, start: Pose, avoid: Mask | None, robot: RobotProfile) -> None:

@@ -88,25 +88,29 @@ class Evidence:
             plain = record(
                 log.header.policy, log.header.profile, log.legs, senses, self.scene, path, start, self.backdrop
             )
-            unplaced, patches = cleaning.without_path, cleaning.missed
-            recording = replace(plain, estimated=True, unplaced=unplaced, patches=patches, things=cleaning.things)
+            recording = replace(plain, estimated=True, unplaced=cleaning.without_path, things=cleaning.things)
         else:
             # With no place at all, the map would only show the whole floor as missed.
             has_place = self.truth is not None or any(fix.pose for fix in fixes)
             recording = self.recording(senses, fixes if has_place else ())
-            if self.truth is not None and self.reach and not recording.goal:
-                recording = replace(recording, patches=self.reach.sweep(self.truth).largest_patches())
-        if log.header.mission and recording.backdrop.known:
-            recording = replace(recording, patches=_missed_of_job(recording))
-        return replace(recording, dirt_hits_s=_dirt_hits_s(log, recording.believed))
+        return replace(recording, patches=self._missed(recording), dirt_hits_s=_dirt_hits_s(log, recording.believed))
 
+    @cached_property
+    def estimated(self) -> Recording:
+        """By the estimated path, and with no senses."""
+        return self.annotated(estimate=True)
 
-def _missed_of_job(recording: Recording) -> list[Patch]:
-    """Floor that it was not to clean, or that was clean already, is not missed."""
-    from sim.maps.sweep import Sweep
+    def _missed(self, recording: Recording) -> Sequence[Patch]:
+        """Floor that it was not to clean, or that was clean already, is not missed."""
+        if self.log.header.mission and (backdrop := recording.backdrop).known:
+            from sim.maps.sweep import Sweep
 
-    backdrop = recording.backdrop
-    return Sweep(backdrop.dirt > 0, recording.swept_s, backdrop.pixel_m, backdrop.origin_m).largest_patches()
+            return Sweep(backdrop.dirt > 0, recording.swept_s, backdrop.pixel_m, backdrop.origin_m).largest_patches()
+        if recording.estimated and self.cleaning:
+            return self.cleaning.missed
+        if self.truth is not None and self.reach and not recording.goal:
+            return self.reach.sweep(self.truth).largest_patches()
+        return ()
 
 
 def _held_between(path: Table) -> Table:

@@ -52,9 +52,11 @@ def write_report(file: StrPath, log: StrPath, result: Validation, evidence: Evid
 
 
 def _recording(evidence: Evidence, result: Validation) -> Recording:
-    log, estimate = evidence.log, result.coverage_estimated is not None
-    if estimate or evidence.truth is not None or not log.header.mission:
-        return evidence.annotated(estimate=estimate)
+    log = evidence.log
+    if result.coverage_estimated is not None:
+        return evidence.estimated
+    if evidence.truth is not None or not log.header.mission:
+        return evidence.annotated()
     replay = Replay(log.header)
     return evidence.annotated(replay.catch_up(log.legs), replay.fixes)
 

@@ -111,7 +111,7 @@ def _estimates(evidence: Evidence) -> dict[str, Any]:
         return {}
     mission, missed, of_job = evidence.log.header.mission, cleaning.missed, None
     if mission and not mission.is_whole_floor and cleaning.coverage:
-        recording = evidence.annotated(estimate=True)
+        recording = evidence.estimated
         missed, of_job = list(recording.patches), float(recording.coverage(np.array([recording.duration_s]))[0])
     return {
         "job_coverage_estimated": of_job,

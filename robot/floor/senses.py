@@ -171,7 +171,7 @@ def surprised(robot: RobotState) -> float:
 
 @sense(0, 1.5, needs_map=True)
 def stroke_worth(robot: RobotState) -> float:
-    """What the best stroke from here gains, where 1 is new floor at full speed, before any bonus."""
+    """What the best stroke from here gains, bonuses included. New floor at full speed is worth 1."""
     return robot.job.worth
 
 

@@ -94,9 +94,12 @@ class FloorPlan:
 
     def look_up(self, table: NDArray[Any], points_xy: ArrayLike) -> NDArray[Any]:
         """The values of `table`, which is shaped like `free`, at these points. Beyond the edge they are 0."""
-        column, row = np.moveaxis(np.floor((np.asarray(points_xy) - self.origin_m) / self.pixel_m), -1, 0)
-        inside = (row >= 0) & (row < table.shape[0]) & (column >= 0) & (column < table.shape[1])
-        return np.asarray(table[np.where(inside, row, 0).astype(int), np.where(inside, column, 0).astype(int)] * inside)
+        return look_up(table, self.pixel_m, self.origin_m, points_xy)
+
+    def has_walls_of(self, other: FloorPlan) -> bool:
+        return (self.pixel_m, self.origin_m) == (other.pixel_m, other.origin_m) and np.array_equal(
+            self.free, other.free
+        )
 
     def redrawn(self, redraw: Callable[[NDArray[Any]], NDArray[Any]]) -> Self:
         """With every table of pixels put through `redraw`, which must fill any new ground with 0."""
@@ -160,6 +163,18 @@ def _unpack_layer(data: dict[str, Any], shape: tuple[int, ...]) -> NDArray[np.ui
     if tuple(data["shape"]) != shape:
         raise ValueError("its zones or keep-out areas are not the size of its floor")
     return unpack_pixels(data)
+
+
+def look_up(table: NDArray[Any], pixel_m: float, origin_m: Point, points_xy: ArrayLike) -> NDArray[Any]:
+    """The values of a table of pixels at these points. Beyond its edge they are 0."""
+    column, row = np.moveaxis(np.floor((np.asarray(points_xy) - origin_m) / pixel_m), -1, 0)
+    inside = (row >= 0) & (row < table.shape[0]) & (column >= 0) & (column < table.shape[1])
+    return np.asarray(table[np.where(inside, row, 0).astype(int), np.where(inside, column, 0).astype(int)] * inside)
+
+
+def pixel_centres_m(shape: tuple[int, ...], pixel_m: float, origin_m: Point) -> NDArray[np.float64]:
+    """The x, y of every pixel of such a table, along a last axis."""
+    return np.asarray((np.moveaxis(np.indices(shape)[::-1], 0, -1) + 0.5) * pixel_m + origin_m)
 
 
 def box_around(mask: Mask) -> tuple[slice, slice]:

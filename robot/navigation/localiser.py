@@ -22,7 +22,7 @@ from robot.maps.clearance import gap_at
 from robot.motion import LEFT_BUMPER, RADIANS_PER_CDEG, RIGHT_BUMPER, Outcome, Pose
 from robot.navigation.chart import FEW, RECALLED_STEPS, SEVERAL, Guide
 from robot.navigation.dirt import forget_sweeps, forget_things, is_by_thing, mark_way, note_thing
-from robot.navigation.state import Place
+from robot.navigation.state import WIDENING_DOUBT, Place
 from robot.track import Table
 
 UNKNOWN = Pose(math.nan, math.nan, math.nan)
@@ -41,7 +41,6 @@ _SAME_M, _SAME_RAD = 0.6, 0.6
 _TIGHT_M = 0.1
 _NEARBY_M, _NEARBY_RAD = 0.4, 0.2  # a lost robot is most often about this far from where it believed
 _NEARBY_WEIGHT = 0.008
-_WIDEN = 5.0  # the doubt at which it looks there too
 _UNMAPPED_M, _AT_ONCE_M = 0.035, 0.03
 
 
@@ -222,7 +221,7 @@ def _follow(guide: Guide, place: Place) -> float:
 
 def _must_scatter(place: Place, bumpers: int) -> bool:
     if place.found:
-        scatters = place.doubt > _WIDEN and not place.widened
+        scatters = place.doubt > WIDENING_DOUBT and not place.widened
         place.widened |= scatters
         return scatters
     is_hopeless = place.evidence < _HOPELESS or place.search_bumps > _LONGEST_SEARCH

@@ -3,6 +3,7 @@
 import zlib
 from typing import Any, Self
 
+from numpy.typing import ArrayLike
 from pydantic import model_validator
 
 from robot.maps.plan import FloorPlan, Mask, pack_pixels, unpack_pixels
@@ -46,6 +47,11 @@ class Mission(Record):
     def masks(self) -> tuple[Mask | None, ...]:
         """`only`, `avoid` and `swept`."""
         return tuple(None if data is None else unpack_pixels(data) > 0 for data in (self.only, self.avoid, self.swept))
+
+    def masks_at(self, points_m: ArrayLike) -> tuple[Mask | None, ...]:
+        """The same, read at these points of the map's frame."""
+        plan = self.floor_plan()
+        return tuple(None if mask is None else plan.look_up(mask, points_m) for mask in self.masks())
 
 
 def packed(mask: Mask | None) -> Packed | None:

@@ -1,5 +1,6 @@
 """The cheapest ways over a chart's roads (Dijkstra), and the dirt that is most worth going to."""
 
+from robot.inlining import out_of_line
 from robot.navigation.chart import Guide
 
 FAR_M = 1e9
@@ -41,37 +42,50 @@ def _attraction(guide: Guide, node: int) -> float:
     return float(dirt_around(guide, node) * guide.appeal[node]) if guide.node_dirt[node] > _LEAST_DIRT else 0.0
 
 
-def explore(guide: Guide, source: int, until: int, halving_m: float, least_worth: float) -> int:
-    """Fill in the ways from `source`, to a little beyond the node `until`.
+def _begin_search(guide: Guide, source: int) -> int:
+    """Returns the size of the heap, as do the steps that follow."""
+    for node in range(len(guide.ways_m)):
+        guide.ways_m[node] = FAR_M
+    guide.ways_m[source], guide.parents[source] = 0.0, source
+    return _push(guide, 0, 0.0, source)
 
-    If that is -1, return the goal that is worth most, or -1 if none is worth `least_worth`.
-    """
-    roads, ways_m = guide.chart.roads, guide.ways_m
-    for node in range(len(ways_m)):
-        ways_m[node] = FAR_M
+
+@out_of_line
+def _settle_nearest(guide: Guide, size: int) -> int:
+    """Follow the links of the node on top of the heap. The next one there is never out of date."""
+    roads, ways_m, node = guide.chart.roads, guide.ways_m, guide.heap_nodes[0]
+    size = _pop(guide, size)
+    for link in range(roads.firsts[node], roads.firsts[node + 1]):
+        end = roads.ends[link]
+        further_m = ways_m[node] + roads.lengths_m[link] + guide.tolls_m[node] + guide.tolls_m[end]
+        if further_m < ways_m[end]:
+            ways_m[end], guide.parents[end] = further_m, node
+            size = _push(guide, size, further_m, end)
+    while size and guide.heap_keys[0] > ways_m[guide.heap_nodes[0]]:
+        size = _pop(guide, size)
+    return size
+
+
+def find_ways(guide: Guide, source: int, until: int) -> None:
+    """Fill in the ways from `source`, to a little beyond the node `until`."""
+    size = _begin_search(guide, source)
+    while size and guide.heap_keys[0] <= guide.ways_m[until] + 1:
+        size = _settle_nearest(guide, size)
+
+
+def best_goal(guide: Guide, source: int, halving_m: float, least_worth: float) -> int:
+    """The node that is most worth going to, or -1 if none is worth `least_worth`."""
     most = 0.0
-    for node in range(len(ways_m) if until < 0 else 0):
+    for node in range(len(guide.ways_m)):
         most = max(most, _attraction(guide, node))
-    ways_m[source], guide.parents[source] = 0.0, source
-    size, goal, best = _push(guide, 0, 0.0, source), -1, least_worth
+    size, goal, best = _begin_search(guide, source), -1, least_worth
     while size:
         way_m, node = guide.heap_keys[0], guide.heap_nodes[0]
-        size = _pop(guide, size)
-        if way_m > ways_m[node]:
-            continue
-        if until >= 0 and way_m > ways_m[until] + 1:
+        nearness = halving_m / (halving_m + way_m)
+        if most * nearness <= best:
             break
-        if until < 0:
-            nearness = halving_m / (halving_m + way_m)
-            if most * nearness <= best:
-                break
-            worth = _attraction(guide, node) * nearness
-            if way_m > _NEAR_M and worth > best:
-                goal, best = node, worth
-        for link in range(roads.firsts[node], roads.firsts[node + 1]):
-            end = roads.ends[link]
-            further_m = way_m + roads.lengths_m[link] + guide.tolls_m[node] + guide.tolls_m[end]
-            if further_m < ways_m[end]:
-                ways_m[end], guide.parents[end] = further_m, node
-                size = _push(guide, size, further_m, end)
+        worth = _attraction(guide, node) * nearness
+        if way_m > _NEAR_M and worth > best:
+            goal, best = node, worth
+        size = _settle_nearest(guide, size)
     return goal

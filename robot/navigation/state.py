@@ -7,6 +7,8 @@ UNDER_WAY, DONE, LOST, NO_WAY_BACK = range(4)
 # Why it stopped cleaning.
 CLEAN, BATTERY, LIMIT = 1, 2, 3
 
+WIDENING_DOUBT = 5.0  # at which it also tries poses nearby, and is unsure until no doubt is left
+
 
 @dataclass(slots=True)
 class Place:

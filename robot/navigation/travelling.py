@@ -2,7 +2,7 @@
 
 from robot.floor.state import RobotState
 from robot.navigation.chart import Guide
-from robot.navigation.routes import FAR_M, dirt_around, explore
+from robot.navigation.routes import FAR_M, best_goal, dirt_around, find_ways
 
 MOST_SETBACKS = 5  # motions in a row that bring it no nearer
 _ARRIVED_M, _STRAYED_M = 0.3, 1.0
@@ -31,15 +31,13 @@ def find_route(robot: RobotState, guide: Guide, here: int, home: int) -> bool:
     if job.goal >= 0 and _ways_still_hold(robot, guide, here, home):
         return True
     job.goal = home if home >= 0 else job.goal
-    for _ in range(2):  # for a goal, and then from it
-        source, until = (here, -1) if job.goal < 0 else (job.goal, here)
-        goal = explore(guide, source, until, job.halving_m, job.worth / job.eagerness)
-        if until >= 0:
-            job.nearest_m = guide.ways_m[here]
-            job.goal = job.goal if job.nearest_m < FAR_M else -1
-            break
-        if goal < 0:
-            break
-        job.goal, job.goal_dirt, job.setbacks = goal, dirt_around(guide, goal), 0
-        guide.appeal[goal] *= _KEPT_APPEAL
+    if job.goal < 0:
+        job.goal = best_goal(guide, here, job.halving_m, job.worth / job.eagerness)
+        if job.goal < 0:
+            return False
+        job.goal_dirt, job.setbacks = dirt_around(guide, job.goal), 0
+        guide.appeal[job.goal] *= _KEPT_APPEAL
+    find_ways(guide, job.goal, here)
+    job.nearest_m = guide.ways_m[here]
+    job.goal = job.goal if job.nearest_m < FAR_M else -1
     return job.goal >= 0

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from robot.maps.plan import FloorPlan
+from robot.maps.plan import FloorPlan, pixel_centres_m
 from robot.maps.swept import first_sweeps
 from robot.navigation.mission import Mission
 from robot.profile import RobotProfile
@@ -69,15 +69,14 @@ class Backdrop(NamedTuple):
 
     def with_zones(self, mission: Mission) -> Self:
         """Only the floor that the mission leaves to be cleaned is dirty. Its plan need not be this one."""
-        plan, (only, avoid, swept), kinds = mission.floor_plan(), mission.masks(), self.kinds.copy()
-        centres_m = (np.moveaxis(np.indices(kinds.shape)[::-1], 0, -1) + 0.5) * self.pixel_m + self.origin_m
-        for mask in (avoid, plan.keep_out):
-            if mask is not None:
-                kinds[np.isin(kinds, (FLOOR, OUT_OF_REACH)) & plan.look_up(mask, centres_m)] = KEEP_OUT
+        kinds = self.kinds.copy()
+        only, avoid, swept = mission.masks_at(pixel_centres_m(kinds.shape, self.pixel_m, self.origin_m))
+        if avoid is not None:
+            kinds[np.isin(kinds, (FLOOR, OUT_OF_REACH)) & avoid] = KEEP_OUT
         if only is not None:
-            kinds[(kinds == FLOOR) & ~plan.look_up(only, centres_m)] = NOT_ASKED
+            kinds[(kinds == FLOOR) & ~only] = NOT_ASKED
         if swept is not None:
-            kinds[(kinds == FLOOR) & plan.look_up(swept, centres_m)] = CLEANED_BEFORE
+            kinds[(kinds == FLOOR) & swept] = CLEANED_BEFORE
         return self._replace(kinds=kinds, dirt=self.dirt * (kinds == FLOOR))
 
     def has(self, kind: int) -> bool:

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 from robot.controller import Controller
 from robot.legs import Leg
 from robot.motion import Outcome, Pose
+from robot.navigation.state import WIDENING_DOUBT
 from robot.profile import RobotProfile
 from robot.track import Integers, Table, Track
 from sim.maps.findings import Span
 
 SEARCHING, LOST, UNSURE, SURE = range(4)
-UNSURE_DOUBT = 5.0  # it then counts as unsure until no doubt is left
 MOST_CORRECTION_M = 0.4  # of one leg. A larger one is a change of mind, and not a way that it drove
 NOWHERE = np.array([(math.inf, 0.0, 0.0)])  # a path whose time never comes
 
@@ -84,7 +84,7 @@ def _states(fixes: Sequence[Fix]) -> Integers:
     for number, fix in enumerate(fixes):
         if fix.pose:
             was_unsure = states[number - 1] == UNSURE
-            states[number] = UNSURE if fix.doubt > (0 if was_unsure else UNSURE_DOUBT) else SURE
+            states[number] = UNSURE if fix.doubt > (0 if was_unsure else WIDENING_DOUBT) else SURE
             sure = number if sure is None or not fix.doubt or not fixes[number - 1].pose else sure
         elif sure is not None:
             states[sure if fixes[number - 1].pose else number : number + 1] = LOST

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from robot.estimation import hypotheses, map_filter
 from robot.estimation.hypotheses import Hypotheses
-from robot.estimation.kalman import DISTANCE_GAIN, HEADING, OVERRUN_M, SIZE, TURN_GAIN, Noise, Step
+from robot.estimation.kalman import DISTANCE_GAIN, HEADING, SIZE, TURN_GAIN, Noise, Step, counted_m
 from robot.estimation.map_filter import NOWHERE, ROOM_TO_BRANCH, Workspace
 from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
@@ -73,8 +73,7 @@ def steps_of(track: Track) -> Steps:
     steps.turn_rad, steps.arc_rad = track.turn_cdeg * RADIANS_PER_CDEG, track.arc_cdeg * RADIANS_PER_CDEG
     steps.bumpers = track.bumpers
     steps.after_bump[1:] = steps.bumpers[:-1] > 0
-    steps.distance_m = track.distance_mm / 1000
-    steps.distance_m -= steps.distance_m.clip(0, OVERRUN_M) * (steps.bumpers > 0)
+    steps.distance_m = list(map(counted_m, (track.distance_mm / 1000).tolist(), steps.bumpers.tolist(), strict=True))
     return steps
 
 

@@ -9,7 +9,7 @@ from robot.controller import Controller, Finish
 from robot.floor.deciding import begin_guided, first_random_state
 from robot.floor.guard import is_trapped
 from robot.floor.language import FLOOR, FloorLanguage
-from robot.maps.plan import USUAL_PIXEL_M, FloorPlan
+from robot.maps.plan import USUAL_PIXEL_M, FloorPlan, Mask, look_up
 from robot.motion import Motion, Outcome, Pose
 from robot.navigation.chart import Guide
 from robot.navigation.localiser import UNKNOWN
@@ -17,6 +17,7 @@ from robot.navigation.mission import Mission
 from robot.navigation.state import CLEAN, DONE, LIMIT, LOST
 from robot.policy import Policy
 from robot.profile import RobotProfile
+from robot.track import Table
 from robot.tree import nth_tree
 from sim.compiling import as_record, kernel
 from sim.floor.batch import Records, TreeBatch, blaming_own, pack_trees
@@ -94,11 +95,11 @@ class Navigator(Controller):
             return Finish("lost" if ending == LOST else "no_way_back" if ending else "stuck", cut_short=True)
         return Motion(*motion)
 
-    def swept(self) -> FloorPlan:
-        """Its `free` cells are those that this run has most likely swept."""
+    def has_swept(self, points_m: Table) -> Mask:
+        """Whether this run has most likely done so."""
         chart = self.guide.chart
         swept = self.guide.dirt < MOST_DOUBT * chart.dirt
-        return FloorPlan("swept", swept, np.zeros_like(swept), chart.cell_m, (chart.origin_x_m, chart.origin_y_m))
+        return look_up(swept, chart.cell_m, (chart.origin_x_m, chart.origin_y_m), points_m)
 
     def recall(self) -> bool:
         if self._job["returns"] and not self._job["recalled"]:

@@ -5,18 +5,25 @@ Until the robot is found, each of them searches.
 
 from robot.floor.declarations import Number, Numbers, leaf
 from robot.floor.state import SWEEPING, TOUCHING, TRAVELLING, Move, RobotState, search
+from robot.navigation.state import Job, Taste
+
+_TASTE, _JOB = Taste(), Job()  # a run begins with the usual numbers
 
 SWEEP_NUMBERS = {
-    "overhead_s": Number(0, 0.2, 2, "Time charged for any stroke. More makes them longer"),
-    "lone_dirt": Number(0, 5, 12, "The bonus for dirt that has none beside it, which fades as it gets less sure"),
-    "bump_s": Number(0, 0.1, 3, "Time charged for a bump"),
-    "daring_m": Number(-0.03, 0.012, 0.05, "It counts on this much more room than the map shows"),
-    "touch_gain": Number(0, 1, 10, "The bonus for ending at a wall, which grows as it gets less sure"),
+    "overhead_s": Number(0, _TASTE.overhead_s, 2, "Time charged for any stroke. More makes them longer"),
+    "lone_dirt": Number(
+        0, _TASTE.lone_dirt, 12, "The bonus for dirt that has none beside it, which fades as it gets less sure"
+    ),
+    "bump_s": Number(0, _TASTE.bump_s, 3, "Time charged for a bump"),
+    "daring_m": Number(-0.03, _TASTE.daring_m, 0.05, "It counts on this much more room than the map shows"),
+    "touch_gain": Number(0, _TASTE.touch_gain, 10, "The bonus for ending at a wall, which grows as it gets less sure"),
 }
 TRAVEL_NUMBERS = {
-    "halving_m": Number(0.5, 3.5, 30, "Dirt this far away is worth half as much"),
-    "eagerness": Number(0.1, 1, 10, "It sets out if this many times the goal's worth beats the best stroke's"),
-    "haste": Number(0.05, 0.6, 4, "A metre gained is worth this many metres of dirt on the way"),
+    "halving_m": Number(0.5, _JOB.halving_m, 30, "Dirt this far away is worth half as much"),
+    "eagerness": Number(
+        0.1, _JOB.eagerness, 10, "It sets out if this many times the goal's worth beats the best stroke's"
+    ),
+    "haste": Number(0.05, _JOB.haste, 4, "A metre gained is worth this many metres of dirt on the way"),
 }
 
 

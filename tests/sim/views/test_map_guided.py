@@ -83,7 +83,7 @@ def test_zones_are_drawn_and_are_not_missed(tmp_path, monkeypatch):
 def test_floor_that_an_earlier_run_cleaned_counts_as_clean():
     plan = load_map(ROOMS, NAVIGATOR.robot)
     only, swept = plan.zones["kitchen"] | plan.zones["bedroom"], plan.zones["bedroom"]
-    mission = Mission(plan=plan.to_data(), only=packed(only), swept=packed(swept))
+    mission = Mission(plan=plan.to_data(), only=packed(only), avoid=packed(plan.keep_out), swept=packed(swept))
     backdrop = Backdrop.of_plan(plan, NAVIGATOR.robot).with_zones(mission)
     assert not backdrop.dirt[swept | ~only].any() and (backdrop.kinds[plan.keep_out & plan.free] == KEEP_OUT).all()
     totals = backdrop.growth(np.where(backdrop.dirt > 0, 1.0, np.inf))[1]
