@@ -17,7 +17,6 @@ from robot.maps.plan import FloorPlan, Mask, look_up, pixel_centres_m
 from robot.motion import Pose
 from robot.navigation.mission import Mission, packed
 from robot.profile import RobotProfile
-from sim.localising.cleaning import Cleaning
 from sim.maps.findings import place_text
 from sim.maps.masks import read_zone, zone_files
 from sim.maps.reach import Reach
@@ -52,6 +51,8 @@ def _swept_by(log: RunLog, plan: FloorPlan) -> Mask:
         controller = replay.journey and replay.journey.controller
         if isinstance(controller, Navigator) and len(replay.senses) == len(log.legs):
             return controller.has_swept(centres_m)
+    from sim.localising.cleaning import Cleaning  # its libraries would take a robot's memory
+
     reach = Reach(plan, header.profile.radius_m, header.profile.swath_m)
     cleaning = Cleaning(log.track, header.profile, reach) if log.steps else None
     if not (cleaning and cleaning.coverage):

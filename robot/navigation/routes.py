@@ -1,6 +1,5 @@
 """The cheapest ways over a chart's roads (Dijkstra), and the dirt that is most worth going to."""
 
-from robot.inlining import out_of_line
 from robot.navigation.chart import Guide
 
 FAR_M = 1e9
@@ -50,7 +49,6 @@ def _begin_search(guide: Guide, source: int) -> int:
     return _push(guide, 0, 0.0, source)
 
 
-@out_of_line
 def _settle_nearest(guide: Guide, size: int) -> int:
     """Follow the links of the node on top of the heap. The next one there is never out of date."""
     roads, ways_m, node = guide.chart.roads, guide.ways_m, guide.heap_nodes[0]
