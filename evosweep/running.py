@@ -96,6 +96,7 @@ def _prepare(
         max_s=max_s,
         scene=emulator and emulator.scene.to_data(),
         faults=settings.fault,
+        undock_mm=info.undock_mm,
         mission=mission,
     )
     take_true_path = emulator.take_true_path if emulator else list

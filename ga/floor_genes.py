@@ -27,7 +27,9 @@ class FloorGenes(Genes):
 
     def __init__(self, language: FloorLanguage, sensors: Collection[str]) -> None:
         self.language = language
-        self.senses = tuple(name for name, sense in language.senses.items() if sense.sensor in (None, *sensors))
+        self.senses = tuple(
+            name for name, sense in language.senses.items() if sense.drawn and sense.sensor in (None, *sensors)
+        )
         self.leaves = tuple(name for name, kind in language.leaves.items() if kind.drawn)
         if language.decider.needs_map:
             needless = {*MAPLESS.senses, *MAPLESS.leaves} - _USEFUL_WITH_A_MAP

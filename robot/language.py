@@ -50,6 +50,7 @@ class Sense:
     meaning: str = ""
     whole: bool = False  # it reads only whole numbers
     sensor: Sensor | None = None  # that the robot needs for it
+    drawn: bool = True  # by a training that is not told which senses to use
     wording: Callable[[float], str] | None = None  # of a test at a threshold, or "" for the usual
 
     def describe(self, threshold: float) -> str:
@@ -118,7 +119,7 @@ class Language[Genome](ABC):
     def why_not_runnable(self, genome: Genome) -> str | None:
         return None
 
-    def usual_limits(self, steps: int) -> Limits:
+    def usual_limits(self, genome: Any, steps: int) -> Limits:
         """Of a run on a chassis, for a policy that states these steps."""
         return Limits()
 

@@ -136,7 +136,9 @@ class Policy(Record):
 
     def limits(self, steps: int | None, minutes: float | None) -> Limits:
         """Of a run on a chassis: those given, or else its language's."""
-        return Limits(steps, minutes and minutes * 60) if steps or minutes else self.language.usual_limits(self.steps)
+        if steps or minutes:
+            return Limits(steps, minutes and minutes * 60)
+        return self.language.usual_limits(self.genome, self.steps)
 
     @property
     def checksum(self) -> str:

@@ -1,6 +1,7 @@
 """The commands that talk to a chassis, or are one: `ports`, `check`, `calibrate`, `run` and `emulate`."""
 
 import math
+import shlex
 import sys
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated, Any
@@ -93,7 +94,7 @@ def run(policy: PolicyArgument, as_json: Json = False, **flags: Any) -> None:
             tell(f"error: {result.message}")
         if not result.stop_confirmed:
             tell("The chassis did not confirm the stop. Check that it is standing still.")
-        report(as_json, result, _describe_run(result, None if "emulated" in flags else flags.get("map")))
+        report(as_json, result, _describe_run(result, policy, None if "emulated" in flags else flags.get("map")))
 
     with ExitStack() as status:
         result = evosweep.run(policy, on_start=on_start, on_end=on_end, stop=StopRequest(), **flags)
@@ -114,14 +115,17 @@ def _run_status(start: RunStart) -> str:
     )
 
 
-def _describe_run(result: RunResult, map_file: str | None) -> str:
+def _describe_run(result: RunResult, policy: str, map_file: str | None) -> str:
     swept = f"It swept {result.swept_m2:.1f} m2 by odometry."
     if result.coverage_estimated is not None:
         swept, map_file = f"It believes that {result.coverage_estimated:.0%} of its job is clean.", None
+    command = f"validate {shlex.quote(result.log)}{f' --map {shlex.quote(map_file)}' if map_file else ''}"
+    if policy.lower() == "surveyor":
+        command = f"map {shlex.quote(result.log)} --save home.yaml --save home.png"
     return (
         f"{'Cut short' if result.cut_short else 'Finished'} ({result.stop_reason}) after {result.steps:,} steps and "
         f"{clock_text(result.duration_s)} of the robot's time. {swept}{' It is on its charger.' * result.docked}\n"
-        f"Next: evosweep validate {result.log}{f' --map {map_file}' if map_file else ''}"
+        f"Next: evosweep {command}"
     )
 
 

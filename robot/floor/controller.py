@@ -30,6 +30,8 @@ class FloorController(Controller):
     def step(self, outcome: Outcome) -> Motion | Finish:
         state, motion = self._state, self._decide(outcome)
         self.steps, self.leaf, self.pose = state.steps, state.node, state.robot.estimate.pose
+        if state.robot.job.ending:
+            return Finish("done", cut_short=False)
         return Finish("stuck", cut_short=True) if is_trapped(state.guard) else motion
 
 

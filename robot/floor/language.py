@@ -19,11 +19,11 @@ from robot.plugins import load_plugin, plugin_names
 from robot.records import is_number, suggest
 from robot.tree import Branch, FloorLeaf, Leaf, Tree, preorder
 
-RUN_MINUTES = 30
+RUN_MINUTES, STOPPING_RUN_MINUTES = 30, 120  # the second, for a tree that can end by itself
 PLUGINS = "evosweep.declarations"
 NO_MAP = (
-    "this policy finds its way by a map of the home. Give --map: draw one as text, or export one from ROS or "
-    "Valetudo (see docs/maps.md). `champion` needs none."
+    "this policy finds its way by a map of the home. Give --map. To make one, use `evosweep run surveyor` and then "
+    "`evosweep map`, or see docs/maps.md for other kinds. `champion` needs none."
 )
 
 
@@ -174,8 +174,9 @@ class FloorLanguage(TreeLanguage):
             return TreeController(language.decider, tree, setup)
         return GuardedController(language.watcher, own, setup)
 
-    def usual_limits(self, steps: int) -> Limits:
-        return Limits(seconds=RUN_MINUTES * 60.0)
+    def usual_limits(self, genome: Tree, steps: int) -> Limits:
+        stops = any(type(node) is FloorLeaf and node.action == "stop" for node in preorder(genome))
+        return Limits(seconds=(STOPPING_RUN_MINUTES if stops else RUN_MINUTES) * 60.0)
 
 
 @cache

@@ -1,8 +1,9 @@
 """The built-in senses. A seeded training depends on their order, so a new one goes last."""
 
+import math
 from dataclasses import dataclass
 
-from robot.arithmetic import DEGREE
+from robot.arithmetic import DEGREE, wrap
 from robot.floor.declarations import sense
 from robot.floor.state import AIMING, LEAVING, RobotState, is_following
 
@@ -185,3 +186,35 @@ def floor_left(robot: RobotState) -> float:
 def travelling(robot: RobotState) -> float:
     """It is on its way to dirt that is further off."""
     return robot.job.goal >= 0
+
+
+_STRIDE_M, _MOST_BEND_RAD = 1.5, 290 * DEGREE
+_MOST_DRIFT_RAD = 1.5 * math.tau  # a compass takes a curved wall for drift
+
+
+@sense(0, 10, drawn=False)
+@dataclass(slots=True)
+class Laps:
+    """How often it has followed the walls right round. Loops within 1.5 m, as in a pocket, do not count."""
+
+    wound_rad: float = 0.0  # by odometry
+    drift_rad: float = 0.0  # of that, by the compass
+    heading_rad: float = 0.0
+    # Where its latest stride ended, and how far it has wound since.
+    x_m: float = 0.0
+    y_m: float = 0.0
+    bend_rad: float = 0.0
+
+    def update(self, robot: RobotState) -> None:
+        turned_rad = robot.turn_rad + robot.arc_rad
+        self.drift_rad += wrap(self.heading_rad + turned_rad - robot.estimate.heading_rad)
+        self.bend_rad, self.heading_rad = self.bend_rad + turned_rad, robot.estimate.heading_rad
+        if abs(self.bend_rad) > _MOST_BEND_RAD:
+            self.bend_rad = wrap(self.bend_rad)
+        dx_m, dy_m = robot.estimate.x_m - self.x_m, robot.estimate.y_m - self.y_m
+        if dx_m * dx_m + dy_m * dy_m > _STRIDE_M * _STRIDE_M:
+            self.wound_rad = self.wound_rad + self.bend_rad if is_following(robot) else max(self.wound_rad, 0.0)
+            self.x_m, self.y_m, self.bend_rad = robot.estimate.x_m, robot.estimate.y_m, 0.0
+
+    def read(self, robot: RobotState) -> float:
+        return (self.wound_rad - min(self.drift_rad, _MOST_DRIFT_RAD)) / math.tau

@@ -37,7 +37,7 @@ class GridLanguage(TreeLanguage):
     def controller(self, tree: Tree, setup: Setup) -> GridController:
         return GridController(tree, setup)
 
-    def usual_limits(self, steps: int) -> Limits:
+    def usual_limits(self, genome: Any, steps: int) -> Limits:
         return Limits(steps)
 
 

@@ -87,6 +87,7 @@ class FloorPlan:
     zones: Mapping[str, Mask] = field(default_factory=dict)  # named places, each shaped like `free`
     keep_out: Mask | None = None  # no sensor shows these pixels, so they stay in `free`
     dock: Pose | None = None  # of the robot's centre on its charger, facing away from it
+    guessed: Mask | None = None  # of a map made from logs: floor that was not driven on, and obstacles not touched
 
     def centres_m(self, pixels: ArrayLike) -> NDArray[np.float64]:
         """The x, y of the centre of each pixel, given as row, column."""
@@ -108,11 +109,13 @@ class FloorPlan:
             labelled = Zones.of(zones)
             zones = Zones(redraw(labelled.labels), labelled.members)
         keep_out = None if self.keep_out is None else redraw(self.keep_out)
-        return replace(self, free=redraw(self.free), cliff=redraw(self.cliff), zones=zones, keep_out=keep_out)
+        guessed = None if self.guessed is None else ~redraw(~self.guessed)
+        free, cliff = redraw(self.free), redraw(self.cliff)
+        return replace(self, free=free, cliff=cliff, zones=zones, keep_out=keep_out, guessed=guessed)
 
     def cropped(self) -> Self:
         """The same plan inside a rim of wall one pixel thick. It must have some floor."""
-        rows, columns = box_around(self.free | self.cliff)
+        rows, columns = box_around(self.free | self.cliff | (False if self.guessed is None else ~self.guessed))
         check_size(self.name, columns.stop - columns.start, rows.stop - rows.start)
         x_m, y_m = self.origin_m
         return replace(

@@ -4,6 +4,7 @@ import difflib
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from robot.maps.plan import FloorPlan, Mask
 MOST_NAMES_LISTED = 20
 _RECTANGLE = "X0,Y0,X1,Y1 in metres, as in 0,0,2.5,3"
 _SEPARATORS = re.compile(r"[\s,;()\[\]{}]+")
-_ROUNDING = 1e-6  # of a pixel: a side that lies on a pixel's edge does not reach into the next
+_ROUNDING = 1e-3  # of a pixel: a side that lies on a pixel's edge does not reach into the next
 
 
 def zone_mask(plan: FloorPlan, zone: str) -> Mask:
@@ -29,10 +30,15 @@ def zone_mask(plan: FloorPlan, zone: str) -> Mask:
             f"{plan.name}: the zone {zone[:60]!r} is not four numbers. Give {_RECTANGLE}, with points for decimals."
         )
     mask = np.zeros_like(plan.free)
-    mask[_touched(plan, numbers[1::2], 1), _touched(plan, numbers[::2], 0)] = True
+    mask[rectangle_pixels(plan, numbers)] = True
     if not (mask & plan.free).any():
         raise InputError(f"{plan.name}: the zone {zone[:60]!r} holds no floor. Give one on the map, {span_text(plan)}.")
     return mask
+
+
+def rectangle_pixels(plan: FloorPlan, corners_m: Sequence[float]) -> tuple[slice, slice]:
+    """All that X0, Y0, X1, Y1 touches."""
+    return _touched(plan, corners_m[1::2], 1), _touched(plan, corners_m[::2], 0)
 
 
 def find_zone(plan: FloorPlan, zone: str) -> str | None:
@@ -60,7 +66,7 @@ def _number(word: str) -> float | None:
         return None
 
 
-def _touched(plan: FloorPlan, ends_m: list[float], axis: int) -> slice:
+def _touched(plan: FloorPlan, ends_m: Sequence[float], axis: int) -> slice:
     low, high = ((end_m - plan.origin_m[axis]) / plan.pixel_m for end_m in sorted(ends_m))
     first = math.floor(low + _ROUNDING)
     return slice(max(first, 0), max(math.ceil(high - _ROUNDING), first + 1, 0))

@@ -13,6 +13,7 @@ from robot.errors import InputError
 from robot.maps.plan import FloorPlan, Mask, check_size
 
 UNKNOWN_GREY = 205  # what mapping programs write where they have seen nothing
+GUESSED_GREY = 237  # floor, in a map made from logs, that the robot did not drive on
 CLIFF_RED = (255, 0, 0)
 _FORMATS = ("PNG", "PPM", "BMP", "JPEG", "GIF", "TIFF", "WEBP")
 
@@ -58,6 +59,7 @@ def joined_to_edge(mask: Mask) -> Mask:
 
 def plan_image(plan: FloorPlan) -> Image.Image:
     """An image that reads back as this plan."""
-    image = Image.fromarray((plan.free + 2 * plan.cliff.astype(np.uint8))[::-1])
-    image.putpalette([0, 0, 0, 254, 254, 254, *CLIFF_RED])
+    kinds = plan.free + np.uint8(2) * (False if plan.guessed is None else plan.guessed)
+    image = Image.fromarray(np.where(plan.cliff, np.uint8(4), kinds)[::-1])
+    image.putpalette([*np.repeat((0, 254, UNKNOWN_GREY, GUESSED_GREY), 3).tolist(), *CLIFF_RED])
     return image.convert("RGB")

@@ -23,13 +23,28 @@ _KINDS = (
     ("out of reach", "#ebcb8b", "-"),
     ("floor it can sweep", "#d8f0dc", " "),
     ("cliff", "#d7263d", "v"),
+    ("not touched", "#8b93a5", "#"),
+    ("floor that is guessed", "#a9cfe8", "."),
 )
+_SURE_LABELS = {"obstacle or unknown": "touched", "floor it can sweep": "floor that was driven on"}
 _ZONE_COLOURS = ("#1f6fb2", "#b35900", "#00796b", "#a3317a", "#5c6b00", "#6d4c41", "#283593")
 _KEEP_OUT_COLOUR, _DOCK_COLOUR = "#8e44ad", "#111111"
 
 
 def _kinds(reach: Reach) -> NDArray[np.uint8]:
-    return np.asarray(reach.plan.free.astype(np.uint8) + reach.floor + 3 * reach.plan.cliff, np.uint8)
+    plan = reach.plan
+    kinds = np.asarray(plan.free.astype(np.uint8) + reach.floor + 3 * plan.cliff, np.uint8)
+    if plan.guessed is not None:
+        kinds[plan.guessed & (kinds == 0)], kinds[plan.guessed & reach.floor] = 4, 5
+    return kinds
+
+
+def _widest_pixel(mask: Mask) -> NDArray[np.intp]:
+    """The middle of a room shaped like an L may lie outside it, so a name goes where it is widest."""
+    rows, columns = box = box_around(mask)
+    depths = ndimage.distance_transform_edt(np.pad(mask[box], 1))
+    widest = np.argwhere(depths == depths.max())
+    return np.asarray(widest[len(widest) // 2] + (rows.start - 1, columns.start - 1))
 
 
 def reach_text(reach: Reach, columns: int = 78) -> str:
@@ -39,9 +54,15 @@ def reach_text(reach: Reach, columns: int = 78) -> str:
     kinds = np.pad(kinds, ((0, -len(kinds) % (2 * across)), (0, -kinds.shape[1] % across)))
     blocks = kinds.reshape(len(kinds) // (2 * across), 2 * across, -1, across)
     counts = np.array([(blocks == kind).sum(axis=(1, 3)) for kind in range(len(_KINDS))])
-    counts[0] *= 4  # walls are thin
+    counts[0] = 4 * counts[0] + counts[4]  # walls are thin
     marks = np.array([mark for _, _, mark in _KINDS])[counts.argmax(axis=0)]
     plan, legend = reach.plan, "# obstacle or unknown, - out of reach, v cliff"
+    legend += ", . guessed floor" * (plan.guessed is not None)
+    for name, mask in plan.zones.items():
+        if (inside := (mask & plan.free)[::-1]).any() and (label := name[:12]).isprintable():
+            row, column = _widest_pixel(inside) // (2 * across, across)
+            line = marks[row, max(0, column - len(label) // 2) :][: len(label)]
+            line[:] = list(label[: len(line)])
     if plan.keep_out is not None:
         rows, columns_kept = np.nonzero((plan.keep_out & plan.free)[::-1])
         marks[rows // (2 * across), columns_kept // across] = "!"
@@ -77,7 +98,10 @@ def save_reach_picture(file: StrPath, reach: Reach) -> None:
     title = f"{Path(plan.name).name}: {reach.floor_m2:.1f} m² for a robot {2 * reach.radius_m:g} m wide"
     axes.set_title(title, parse_math=False)
     shown = [_KINDS[kind] for kind in np.unique(kinds)]
-    keys: list[Artist] = [Patch(facecolor=colour, edgecolor="grey", label=label) for label, colour, _ in shown]
+    renamed = {} if plan.guessed is None else _SURE_LABELS
+    keys: list[Artist] = [
+        Patch(facecolor=colour, edgecolor="grey", label=renamed.get(label, label)) for label, colour, _ in shown
+    ]
     axes.set_autoscale_on(False)
     for (name, mask), colour in zip(plan.zones.items(), cycle(_ZONE_COLOURS)):
         _draw_zone(axes, plan, name, mask & plan.free, colour)
@@ -89,7 +113,13 @@ def save_reach_picture(file: StrPath, reach: Reach) -> None:
         ahead = (28 * math.cos(dock.heading_rad), 28 * math.sin(dock.heading_rad))
         arrow = {"arrowstyle": "<|-", "color": _DOCK_COLOUR}
         axes.annotate("", (dock.x_m, dock.y_m), ahead, textcoords="offset points", arrowprops=arrow, zorder=5)
-    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys), frameon=False, columnspacing=1.2)
+    figure.legend(
+        handles=keys,
+        loc="outside lower center",
+        ncols=min(len(keys), 4 if len(keys) > 6 else 6),
+        frameon=False,
+        columnspacing=1.2,
+    )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a room may be named in any script
         save_figure(file, figure)
@@ -108,12 +138,8 @@ def _outlined(plan: FloorPlan, mask: Mask) -> tuple[NDArray[np.float64], NDArray
 def _draw_zone(axes: Axes, plan: FloorPlan, name: str, mask: Mask, colour: str) -> None:
     if not mask.any():
         return
-    x_m, y_m, inside = _outlined(plan, mask)
-    axes.contour(x_m, y_m, inside, levels=[0.5], colors=colour, linewidths=1.2)
-    # The middle of a room shaped like an L may lie outside it, so the name goes where the zone is widest.
-    depths = ndimage.distance_transform_edt(inside)
-    widest = np.argwhere(depths == depths.max())
-    row, column = widest[len(widest) // 2]
+    axes.contour(*_outlined(plan, mask), levels=[0.5], colors=colour, linewidths=1.2)
+    x_m, y_m = plan.centres_m(_widest_pixel(mask))
     box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": colour, "alpha": 0.85}
-    label = axes.text(x_m[column], y_m[row], name, color=colour, ha="center", va="center", bbox=box, parse_math=False)
+    label = axes.text(x_m, y_m, name, color=colour, ha="center", va="center", bbox=box, parse_math=False)
     label.set_in_layout(False)

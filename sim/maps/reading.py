@@ -61,7 +61,7 @@ def _read_any(path: StrPath, floor_point_m: Point | None) -> FloorPlan:
 
         return read_plain_image(file, pixel_m, floor_point_m)
     if suffix == ".mcap":
-        raise InputError(f"{file}: is a run log. Make a map of it with `evosweep map {file.name} --save home.txt`.")
+        raise InputError(f"{file}: is a run log. Make a map of it with `evosweep map {file.name} --save home.yaml`.")
     return read_drawing(file, pixel_m)
 
 

@@ -4,25 +4,40 @@ import io
 import math
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import yaml
 from numpy.typing import NDArray
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from robot.errors import InputError, note
+from robot.errors import InputError
 from robot.file_kinds import MAP_IMAGE_SUFFIX, Kind
 from robot.files import StrPath, read_yaml, replacing
-from robot.maps.plan import COARSEST_PIXEL_M, FINEST_PIXEL_M, MAX_PIXELS, FloorPlan, Mask, Point, check_size
+from robot.maps.plan import (
+    COARSEST_PIXEL_M,
+    FINEST_PIXEL_M,
+    MAX_PIXELS,
+    MAX_ZONE_NAME,
+    MAX_ZONES,
+    FloorPlan,
+    Mask,
+    Point,
+    check_size,
+)
 from robot.outputs import save_together
 from robot.records import Record, plain_name, suggest
+from sim.maps.docks import place_dock
 from sim.maps.floor_point import which_part
-from sim.maps.images import UNKNOWN_GREY, joined_to_edge, open_image, plan_image, split_pixels
+from sim.maps.images import GUESSED_GREY, UNKNOWN_GREY, joined_to_edge, open_image, plan_image, split_pixels
+from sim.maps.marks import Rectangles, as_rectangles, with_marks
 from sim.maps.outdoors import LARGEST_FURNITURE_M2
 from sim.maps.reach import largest_region
 
 MAX_ORIGIN_M = 1e8
+
+_ZoneName = Annotated[str, BeforeValidator(str), Field(min_length=1, max_length=MAX_ZONE_NAME)]
+_Place = Annotated[float, Field(gt=-MAX_ORIGIN_M, lt=MAX_ORIGIN_M)]
 
 
 class RosMap(Record):
@@ -33,7 +48,11 @@ class RosMap(Record):
     occupied_thresh: float = Field(0.65, ge=0, le=1)
     free_thresh: float = Field(0.196, ge=0, le=1)
     mode: Literal["trinary", "scale", "raw"] = "trinary"
-    floor_point: Point | None = None  # evosweep's own, which ROS passes over
+    # These are evosweep's own, which ROS passes over.
+    floor_point: Point | None = None
+    zones: dict[_ZoneName, Rectangles] | None = Field(None, max_length=MAX_ZONES)
+    keep_out: Rectangles | None = None
+    dock: tuple[_Place, _Place, float] | None = None  # x, y and degrees
 
     @field_validator("origin", mode="before")
     @classmethod
@@ -53,7 +72,7 @@ class RosMap(Record):
         return greys / 100 if self.mode == "raw" else (greys if self.negate else 255 - greys) / 255
 
 
-_ROS_KEYS = [name for name in RosMap.model_fields if name != "floor_point"]
+_ROS_KEYS = [name for name in RosMap.model_fields if name not in ("floor_point", "zones", "keep_out", "dock")]
 
 
 def read_ros_map(file: Path, floor_point_m: Point | None) -> FloorPlan:
@@ -74,11 +93,25 @@ def read_ros_map(file: Path, floor_point_m: Point | None) -> FloorPlan:
     x_m, y_m, yaw_rad = spec.origin
     free = is_free[pixels.grey] & pixels.opaque & ~pixels.red
     plan = FloorPlan(str(file), free, pixels.red, spec.resolution, (x_m, y_m), tuple(notes), spec.floor_point)
+    if (is_guessed := pixels.grey == GUESSED_GREY).any() and np.isin(
+        pixels.grey[free], (GUESSED_GREY, 254, 255)
+    ).mean() > 0.9:
+        plan = replace(plan, guessed=is_guessed | (pixels.grey == UNKNOWN_GREY))
     has_margin = free[[0, 0, -1, -1], [0, -1, 0, -1]].all()
     plan = _turned(plan, yaw_rad) if yaw_rad and free.any() else plan
     if has_margin and not (floor_point_m or spec.floor_point):
         _refuse_white_outdoors(plan)
-    return plan
+    return _marked(plan.cropped(), spec) if free.any() else plan
+
+
+def _marked(plan: FloorPlan, spec: RosMap) -> FloorPlan:
+    plan = with_marks(plan, spec.zones or {}, spec.keep_out or [])
+    if not spec.dock:
+        return plan
+    x_m, y_m, heading_deg = spec.dock
+    if not (dock := place_dock(plan, (x_m, y_m), math.radians(heading_deg))):
+        raise InputError(f"{plan.name}: there is no room for a robot at its dock. Mend or remove `dock`.")
+    return replace(plan, dock=dock)
 
 
 def _refuse_white_outdoors(plan: FloorPlan) -> None:
@@ -140,7 +173,7 @@ def _turned(plan: FloorPlan, yaw_rad: float) -> FloorPlan:
         landed_m = source.centres_m(np.column_stack([np.full(len(columns), row), columns])) @ turn - low_m
         free[tuple((landed_m // plan.pixel_m).astype(int).T[::-1])] = False
     x_m, y_m = (low_m + plan.origin_m).tolist()
-    return replace(plan, free=free, cliff=cliff, origin_m=(x_m, y_m))
+    return replace(plan, free=free, cliff=cliff, origin_m=(x_m, y_m), guessed=None)
 
 
 def image_beside(file: StrPath) -> Path:
@@ -154,12 +187,15 @@ def write_ros_map(file: StrPath, plan: FloorPlan) -> None:
     spec = RosMap(image=image.name, resolution=plan.pixel_m, origin=(round(x_m, 6), round(y_m, 6), 0))
     data = spec.model_dump(mode="json", exclude_none=True) | {"negate": 0}
     data |= {"floor_point": list(plan.floor_point_m)} if plan.floor_point_m else {}
+    if dock := plan.dock:
+        data["dock"] = [round(dock.x_m, 4), round(dock.y_m, 4), round(math.degrees(dock.heading_rad), 1)]
+    if plan.keep_out is not None and (barred := as_rectangles(plan, plan.keep_out)):
+        data["keep_out"] = barred
+    if zones := {name: each for name, mask in plan.zones.items() if (each := as_rectangles(plan, mask))}:
+        data["zones"] = zones
     text = yaml.safe_dump(data, sort_keys=False, default_flow_style=None, allow_unicode=True)
     plan_image(plan).save(pixels := io.BytesIO(), "PNG")
     kept = save_together(Kind.MAP, {file: text, image: pixels.getvalue()})
     if len(kept) == 2:  # the earlier map must name the earlier image
         with replacing(kept[file]) as scratch:
             scratch.write_bytes(kept[file].read_bytes().replace(image.name.encode(), kept[image].name.encode()))
-    marks = {"zones": plan.zones, "keep-out areas": plan.keep_out is not None, "dock": plan.dock}
-    if lost := [what for what, present in marks.items() if present]:
-        note("%s: a ROS map has no place for the %s. Save it as .txt to keep them.", file, " or ".join(lost))

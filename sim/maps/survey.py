@@ -1,6 +1,7 @@
 """What one robot can reach on a floor plan, as figures, as a picture and as a map to edit."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from robot.errors import InputError
 from robot.file_kinds import ROS_SUFFIXES, Kind
 from robot.files import StrPath
 from robot.maps.plan import FloorPlan
-from robot.outputs import check_outputs
+from robot.outputs import Output, check_outputs
 from robot.profile import RobotProfile
 from sim.maps.drawings import write_drawing
 from sim.maps.pictures import reach_text, save_reach_picture
@@ -31,6 +32,9 @@ class MapSurvey:
         self.cliff_m2 = int(plan.cliff.sum()) * plan.pixel_m**2
         self.zones_m2 = {name: int((mask & plan.free).sum()) * plan.pixel_m**2 for name, mask in plan.zones.items()}
         self.keep_out_m2 = 0.0 if plan.keep_out is None else int((plan.keep_out & plan.free).sum()) * plan.pixel_m**2
+        self.guessed_m2 = (
+            0.0 if plan.guessed is None else int((plan.guessed & self._reach.floor).sum()) * plan.pixel_m**2
+        )
         self.dock = plan.dock
 
     def to_data(self) -> dict[str, Any]:
@@ -45,6 +49,7 @@ class MapSurvey:
             "floor_m2": round(self.floor_m2, 3),
             "ideal_s": round(self.ideal_s, 1),
             "out_of_reach_m2": round(self.out_of_reach_m2, 3),
+            "guessed_m2": round(self.guessed_m2, 3),
             "cliff_m2": round(self.cliff_m2, 3),
             "zones_m2": {name: round(area_m2, 3) for name, area_m2 in self.zones_m2.items()},
             "keep_out_m2": round(self.keep_out_m2, 3),
@@ -67,18 +72,26 @@ class MapSurvey:
 
     def save(self, file: StrPath) -> None:
         """A picture, or by the suffix .txt or .yaml a map to edit. Raises InputError or StorageError."""
+        check_saving([file], self._sources)
         suffix = Path(file).suffix.lower()
-        written = [file, image_beside(file)] if suffix in ROS_SUFFIXES else [file]
-        kind = Kind.PICTURE if suffix in PICTURE_SUFFIXES else Kind.MAP
-        check_outputs([(target, kind) for target in written], self._sources)
         if suffix in PICTURE_SUFFIXES:
             save_reach_picture(file, self._reach)
         elif suffix in ROS_SUFFIXES:
             write_ros_map(file, self._reach.plan)
-        elif suffix == ".txt":
-            write_drawing(file, self._reach.plan)
         else:
+            write_drawing(file, self._reach.plan)
+
+
+def check_saving(files: Sequence[StrPath], sources: Sequence[object]) -> None:
+    """Raises InputError or StorageError unless each can be saved."""
+    outputs: list[Output] = []
+    for file in files:
+        suffix = Path(file).suffix.lower()
+        if suffix not in (*PICTURE_SUFFIXES, *ROS_SUFFIXES, ".txt"):
             raise InputError(
                 f"{file}: cannot save this kind of file. "
                 f"End the name in .txt or .yaml for a map, or for a picture in {', '.join(PICTURE_SUFFIXES)}."
             )
+        outputs.append((file, Kind.PICTURE if suffix in PICTURE_SUFFIXES else Kind.MAP))
+        outputs += [(image_beside(file), Kind.MAP)] * (suffix in ROS_SUFFIXES)
+    check_outputs(outputs, sources)

@@ -1,0 +1,107 @@
+"""Closes the laps of one run, with nothing known of the home."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from robot.estimation.kalman import HEADING
+from robot.track import Integers, Table
+from sim.mapping.chords import Chords, trail_nodes
+from sim.mapping.graph import Graph, Terms, along
+from sim.mapping.revisits import LEAST_LOOP, Revisit, find_revisits
+
+MOST_BUMPS = 2500  # of a trail: the search for revisits grows with their square
+_MOST_TRIALS = 10
+_FIRST_DOUBT_TURNS, _DOUBT_TURNS = 1.2, 0.3
+_SAME_M, _SAME_RAD, _EVERY = 0.2, 0.15, 4  # deviations of a revisit, at every so many of its bumps
+_MOST_STRAIN, _WORTH, _SQUARE_WORTH = 6.0, 0.35, 80.0
+_CORNER_WORTH = 6.0
+_FIRST_REVISITS, _BEGINNINGS = 3, 2
+
+
+class _Links(NamedTuple):
+    later: Integers
+    earlier: Integers
+    turns_rad: Table  # between their headings
+
+    def terms(self, graph: Graph, by_place: bool = True) -> list[Terms]:
+        later, earlier, apart = self.later, self.earlier, graph.places[self.later] - graph.places[self.earlier]
+        errors_rad = graph.poses[later, HEADING] - graph.poses[earlier, HEADING] - self.turns_rad
+        terms = [Terms.of(errors_rad, _SAME_RAD, (3 * later + HEADING, 1), (3 * earlier + HEADING, -1))]
+        for axis in (np.array(1 + 0j), np.array(1j))[: 2 * by_place]:
+            terms.append(Terms.of((apart / axis).real, _SAME_M, *along(later, axis), *along(earlier, -axis)))
+        return terms
+
+    def joined(self, other: _Links) -> _Links:
+        return _Links._make(map(np.concatenate, zip(self, other, strict=True)))
+
+
+def _readings(revisit: Revisit, nodes: Integers, odometry: Graph, graph: Graph, doubt_turns: float) -> list[_Links]:
+    """Drift may have added more than half a turn between two passes, so the number of whole turns can be in doubt."""
+    some = np.s_[min(_EVERY, len(revisit.later) // 2) :: _EVERY]
+    later, earlier = nodes[revisit.later[some]], nodes[revisit.earlier[some]]
+    counted_rad, fitted_rad = (each.poses[later, HEADING] - each.poses[earlier, HEADING] for each in (odometry, graph))
+    turns_rad = counted_rad + revisit.angles_rad[some]
+    turns = float(np.median(fitted_rad - turns_rad)) / math.tau
+    wholes = range(round(turns - doubt_turns), round(turns + doubt_turns) + 1)
+    return [_Links(later, earlier, turns_rad + math.tau * whole) for whole in wholes]
+
+
+class _Account(NamedTuple):
+    """A fit to some of the revisits."""
+
+    graph: Graph
+    links: _Links
+    cost: float = 0.0
+    evidence: float = 0.0
+
+    def trying(self, new: _Links, evidence: float) -> _Account:
+        """Headings come first, since they are linear."""
+        graph = self.graph.improved(self.links.terms(self.graph) + new.terms(self.graph, by_place=False))
+        links = self.links.joined(new)
+        for _ in range(2):
+            graph = graph.improved(links.terms(graph))
+        return _Account(graph, links, graph.cost(links.terms(graph)), self.evidence + evidence)
+
+    def merit(self, lines: Chords, square_worth: float) -> float:
+        """Square walls are a hint where there are any: a wrong account leaves none."""
+        return _WORTH * self.evidence - self.cost + square_worth * lines.axis(self.graph)[1] ** 2
+
+
+def _completed(account: _Account, revisits: list[Revisit], nodes: Integers, odometry: Graph) -> _Account:
+    """With each revisit that does not strain it."""
+    trials = 0
+    for revisit in revisits:
+        readings = _readings(revisit, nodes, odometry, account.graph, _DOUBT_TURNS)
+        errors = np.concatenate([terms.errors for terms in readings[0].terms(account.graph)])
+        if len(readings) == 1 and errors @ errors < len(errors):
+            cost, evidence = account.cost + float(errors @ errors) / 2, account.evidence + revisit.evidence
+            account = _Account(account.graph, account.links.joined(readings[0]), cost, evidence)
+        elif trials < _MOST_TRIALS:
+            trial = min((account.trying(new, revisit.evidence) for new in readings), key=lambda each: each.cost)
+            trials += 1
+            if trial.cost - account.cost < _MOST_STRAIN + _WORTH * revisit.evidence:
+                account = trial
+    return account
+
+
+def close_laps(odometry: Graph, wall_m: float) -> Graph | None:
+    """None if it never came round again. `wall_m` is how far one pass along a wall lies from another."""
+    nodes = trail_nodes(odometry)[:MOST_BUMPS]
+    if len(nodes) < 2 * LEAST_LOOP:
+        return None
+    steps, model, lines = odometry.steps, odometry.model, Chords.of(odometry).lines(odometry)
+    gained_rad2 = model.variance(steps.turn_rad, steps.distance_m, steps.after_bump) + odometry.twists_rad2
+    revisits = find_revisits(odometry.places[nodes], np.diff(gained_rad2.cumsum()[nodes], prepend=0), wall_m)
+    square_worth = min(max(_CORNER_WORTH * (lines.square_corners(odometry) - 3), 0), _SQUARE_WORTH)
+    nothing = _Account(odometry, _Links(nodes[:0], nodes[:0], np.zeros(0)))
+    beginnings = [
+        (nothing.trying(links, revisit.evidence), revisits[:number] + revisits[number + 1 :])
+        for number, revisit in enumerate(revisits[:_FIRST_REVISITS])
+        for links in _readings(revisit, nodes, odometry, odometry, _FIRST_DOUBT_TURNS)
+    ]
+    beginnings.sort(key=lambda pair: -pair[0].merit(lines, square_worth))
+    accounts = [_completed(account, rest, nodes, odometry) for account, rest in beginnings[:_BEGINNINGS]]
+    best = max([nothing, *accounts], key=lambda account: account.merit(lines, square_worth))
+    return best.graph.improved(best.links.terms(best.graph)) if best.evidence else None

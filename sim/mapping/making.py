@@ -1,0 +1,153 @@
+"""One map from many logs: the laps of one are closed, and the others are laid on it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from robot.errors import InputError, note
+from robot.estimation.kalman import HEADING
+from robot.estimation.motion_model import MotionModel
+from robot.maps.plan import FloorPlan
+from robot.motion import Pose
+from robot.profile import RobotProfile
+from robot.track import Track
+from sim.localising.searching import ROUGH_TIMES, assumed_drift
+from sim.mapping.adding import lay_on
+from sim.mapping.chords import Chords, trail_nodes
+from sim.mapping.graph import Graph
+from sim.mapping.laps import close_laps
+from sim.mapping.painting import paint
+from sim.mapping.tightening import LEAST_SQUARENESS, NARROW_GATES_M, WIDE_GATES_M, Ties, tighten
+from sim.maps.clearance import measure_clearance
+from sim.maps.reach import Reach
+from sim.maps.rooms import split_into_rooms
+
+MOST_LEGS = 100_000  # of one log: about a day
+MOST_CORE_LEGS = 6000  # later logs move no earlier one, so that each takes the same time
+MOST_SURVEYS_TRIED, LEAST_CHORDS = 3, 20
+WALL_M = 0.03  # between two passes along one wall
+# Of a survey that is trusted: its bumps that another pass confirms, and its outline that was touched.
+LEAST_TIED_SHARE, TIED_WALLS, LEAST_OUTLINE_SHARE = 0.35, 3, 0.95
+LEAST_PLACED_SHARE, NOTED_PLACED_SHARE = 0.35, 0.9  # of the bumps of another log
+SURVEY_AGAIN = "Make a survey with `evosweep run surveyor`, let it end by itself, and map its log"
+
+
+class Outing(NamedTuple):
+    """What a map takes from a log."""
+
+    name: str
+    track: Track
+    undock_mm: int  # how far it drove from its dock before the first leg, or 0 if it began elsewhere
+
+
+class _Placed(NamedTuple):
+    outing: int
+    is_start: bool  # of that outing
+
+
+def _surveyed(outing: Outing, robot: RobotProfile) -> Graph | None:
+    """With its laps closed, unless they do not close. If need be, it allows for a rough robot."""
+    for roughness in (1, ROUGH_TIMES):
+        graph = close_laps(Graph.of_run(outing.track, MotionModel(assumed_drift(robot), roughness)), roughness * WALL_M)
+        if graph is None or len(Chords.of(graph).starts) < LEAST_CHORDS:
+            continue
+        graph = tighten(graph, np.multiply(WIDE_GATES_M, math.sqrt(roughness)).tolist())
+        tied = np.unique(Ties.find(graph, Chords.of(graph), TIED_WALLS * roughness * WALL_M).nodes)
+        is_tied = len(tied) >= LEAST_TIED_SHARE * len(trail_nodes(graph))
+        if is_tied and paint(outing.name, [graph], robot.radius_m).outline_share >= LEAST_OUTLINE_SHARE:
+            return graph
+    return None
+
+
+def _squared_up(graph: Graph) -> Graph:
+    """The survey starts at the origin and faces along x, or as near to that as lays the walls along the axes."""
+    graph = graph.turned(-graph.poses[0, HEADING])
+    axis_rad, squareness = Chords.of(graph).lines(graph).axis(graph)
+    return graph.turned(-axis_rad) if squareness > LEAST_SQUARENESS else graph
+
+
+def _first_survey(outings: Sequence[Outing], robot: RobotProfile) -> tuple[int, Graph]:
+    """Logs that mostly follow walls are tried first."""
+    model, chords = MotionModel(assumed_drift(robot)), []
+    for outing in outings:
+        chords.append(len(Chords.of(Graph.of_run(outing.track, model)).starts) / len(outing.track.end))
+    for number in np.argsort(np.array(chords) < 0.8 * max(chords), kind="stable")[:MOST_SURVEYS_TRIED].tolist():
+        if graph := _surveyed(outings[number], robot):
+            return number, _squared_up(graph)
+    name, those = (
+        (outings[0].name, "this run") if len(outings) == 1 else (f"{outings[0].name} and the rest", "any one run")
+    )
+    raise InputError(f"{name}: no lap of the walls can be closed in {those}, so a map would be wrong. {SURVEY_AGAIN}.")
+
+
+class _Maker:
+    def __init__(self, outings: Sequence[Outing], robot: RobotProfile) -> None:
+        self._outings, self._robot = outings, robot
+        self.survey, self._core = _first_survey(outings, robot)
+        self._in_core, self._others = [_Placed(self.survey, True)], list[tuple[_Placed, Graph]]()
+        self._measure()
+
+    def _runs(self) -> list[tuple[_Placed, Graph]]:
+        core = [(placed, self._core.run(number)) for number, placed in enumerate(self._in_core)]
+        return sorted(core + self._others, key=lambda pair: pair[0].outing)
+
+    def _plan(self) -> FloorPlan:
+        return paint(self._outings[self.survey].name, [run for _, run in self._runs()], self._robot.radius_m).plan
+
+    def _measure(self) -> None:
+        self._clearance = measure_clearance(Reach(self._plan(), self._robot.radius_m, self._robot.swath_m))
+
+    def add(self, number: int) -> None:
+        name, track, _ = self._outings[number]
+        parts, graph = lay_on(self._clearance, track, self._robot, self._core.model), self._core
+        share = sum(int(part.run.met.sum()) for part in parts) / max(int(np.count_nonzero(track.end)), 1)
+        if share < LEAST_PLACED_SHARE:
+            raise InputError(
+                f"{name}: this run cannot be found on the map that {self._outings[self.survey].name} gives, so it is "
+                "of another home, or too short. Leave it out. If the home has changed, start again with a new survey."
+            )
+        if share < NOTED_PLACED_SHARE:
+            note("%s: only %.0f%% of this run was found on the map, and the rest is left out.", name, 100 * share)
+        for part in parts:
+            graph = graph.joined(part.run)
+        placed = [_Placed(number, part.traces[0].first <= 1) for part in parts]
+        if len(self._core.runs) < MOST_CORE_LEGS:
+            self._core, self._in_core = (
+                _squared_up(tighten(graph, NARROW_GATES_M)),
+                self._in_core + placed,
+            )
+            self._measure()
+        else:
+            graph = tighten(replace(graph, fixed=len(self._core.runs)), NARROW_GATES_M)
+            self._others += [(each, graph.run(run)) for run, each in enumerate(placed, len(self._in_core))]
+
+    def _dock(self) -> Pose | None:
+        """Where it last left one."""
+        for placed, run in reversed(self._runs()):
+            if placed.is_start and (undock_mm := self._outings[placed.outing].undock_mm):
+                x_m, y_m, heading_rad = Pose(*run.poses[0].tolist()).moved(0, -undock_mm, 0)
+                return Pose(round(x_m, 3), round(y_m, 3), math.remainder(heading_rad, math.tau))
+        return None
+
+    def finish(self) -> FloorPlan:
+        plan = replace(self._plan(), dock=self._dock()).cropped()
+        return replace(plan, zones=split_into_rooms(plan))
+
+
+def make_map(outings: Sequence[Outing], robot: RobotProfile, on_done: Callable[[int], object]) -> FloorPlan:
+    """They are in the order of time, and `on_done` is told how many have been used. Raises InputError."""
+    for name, track, _ in outings:
+        if len(track.end) > MOST_LEGS:
+            raise InputError(f"{name}: it has more than the limit of {MOST_LEGS:,} motions. Leave it out.")
+        if not track.distance_mm.any():
+            raise InputError(f"{name}: the robot never drove in this run, so it shows no floor. Leave it out.")
+    maker = _Maker(outings, robot)
+    for done, number in enumerate((number for number in range(len(outings)) if number != maker.survey), 1):
+        on_done(done)
+        maker.add(number)
+    plan = maker.finish()
+    on_done(len(outings))
+    return plan
