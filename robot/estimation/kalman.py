@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 
 class Noise(NamedTuple):
-    """Variances, but for the share."""
+    """Variances, but for the share and the likelihood."""
 
     rad2_per_rad: float
     rad2_per_m: float
@@ -38,6 +38,7 @@ class Noise(NamedTuple):
     twist_share: float
     m2_per_m: float = 0.012**2
     wall_m2: float = 0.018**2  # of a mapped wall's place
+    unmapped: float = 0.045  # the likelihood of a bump with something that the map lacks
 
     @classmethod
     def of(cls, model: MotionModel) -> Self:

@@ -31,7 +31,7 @@ _MOST_PIECES_A_SIDE = 8
 _PROBE_M = 0.08
 _LATTICE_M = 0.01  # of overlap, which may come of reading the nearest vertex
 # Likelihoods.
-UNMAPPED, _MOVABLE_GONE, _FIXED_GONE = 0.045, 0.12, 0.003
+_MOVABLE_GONE, _FIXED_GONE = 0.12, 0.003
 _CHANGED_AGAIN, _CHANGE_REACH_M = 0.65, 0.9  # near the latest change, a new or missing thing is no surprise
 _WALL_DOUBT_PER_M = 6.0  # the longer the way through a wall, the less likely that it has gone
 _WELL_INSIDE_M, _CENTRE_INSIDE_RADII = 0.04, -0.9
@@ -157,7 +157,7 @@ def _branch(
                 mapped *= _passage(clearance, x_m, y_m, piece_way, touched, slack_m2, gone)
                 add(after, touched, touched_covariance, mapped, parent, here_m if is_fixed and inside else change_m)
         if step.bumpers:
-            share *= _CHANGED_AGAIN if is_near else UNMAPPED
+            share *= _CHANGED_AGAIN if is_near else noise.unmapped
         if share >= after.tallies[0].least_weight:
             share *= _passage(clearance, x_m, y_m, piece_way, piece, slack_m2, gone)
             add(after, piece, covariance, share, parent, here_m if step.bumpers or inside else change_m)

@@ -133,6 +133,7 @@ class FloorPlan:
             "zones": self.zones and Zones.of(self.zones).to_data(),
             "keep_out": self.keep_out is not None and pack_pixels(self.keep_out),
             "dock": self.dock and list(self.dock),
+            "guessed": self.guessed is not None and pack_pixels(self.guessed),
         }
         return {
             "name": self.name,
@@ -153,8 +154,10 @@ class FloorPlan:
             plan = replace(plan, floor_point_m=(float(x_m), float(y_m)))
         if "zones" in data:
             plan = replace(plan, zones=Zones.from_data(data["zones"], pixels.shape))
-        if "keep_out" in data:
-            plan = replace(plan, keep_out=_unpack_layer(data["keep_out"], pixels.shape) > 0)
+        masks: dict[str, Any] = {
+            key: _unpack_layer(data[key], pixels.shape) > 0 for key in ("keep_out", "guessed") if key in data
+        }
+        plan = replace(plan, **masks)
         if "dock" in data:
             if len(data["dock"]) != 3 or not sum(map(abs, data["dock"])) < 1e9:
                 raise ValueError("its dock is impossible")

@@ -52,7 +52,7 @@ class Placement(NamedTuple):
 def place(track: Track, profile: RobotProfile, reach: Reach, effort: Effort = FOR_PATH) -> Placement:
     """Only the legs' outcomes are used."""
     clearance, steps = measure_clearance(reach), steps_of(track)
-    traces = find_traces(clearance, steps, profile)
+    traces = find_traces(reach.plan, clearance, steps, profile)
     pieces = join(choose(traces, len(steps)))
     twins = filter(None, (twin_of(piece, traces) for piece in pieces))
 

@@ -12,7 +12,7 @@ from robot.arithmetic import DEGREE
 from robot.estimation.kalman import DISTANCE_GAIN, HEADING, TURN_GAIN, Noise
 from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
-from robot.maps.plan import Mask
+from robot.maps.plan import FloorPlan, Mask
 from robot.profile import Drift, RobotProfile
 from robot.track import Table
 from sim.floor.body import HALF_AXLE_RADII
@@ -30,6 +30,8 @@ STEADIEST = Drift(
     twist_share=0.06,
 )
 ROUGH_TIMES, USUAL_GAIN_ERROR = 2.5, 0.06
+# Of a map made from logs: the deviation of a wall's place, and the likelihood of a bump with something that it lacks.
+FRESH_MAP, WORN_MAP, FRESH_GUESSED_SHARE = (0.045, 0.3), (0.025, 0.06), 0.4
 CARRIED = 25.0  # the evidence that it takes to believe that the robot was moved
 TURN_GAINS = (0.87, 1.0, 1.13)  # of a robot that was never calibrated
 SLIPS = (0.1, 0.2, 0.3, 0.4)  # shares of one wheel's travel
@@ -60,11 +62,25 @@ def assumed_drift(profile: RobotProfile) -> Drift:
     return Drift(**{name: max(least, getattr(profile.drift, name)) for name, least in STEADIEST})
 
 
-def _assumptions(profile: RobotProfile) -> list[Assumption]:
+def noise_on(plan: FloorPlan, model: MotionModel) -> Noise:
+    """The more of a made map's floor is guessed, the vaguer are its walls and the more things it lacks."""
+    noise = Noise.of(model)
+    if plan.guessed is None:
+        return noise
+    share = min(int((plan.guessed & plan.free).sum()) / int(plan.free.sum()) / FRESH_GUESSED_SHARE, 1.0)
+    wall_m, unmapped = (worn + share * (fresh - worn) for fresh, worn in zip(FRESH_MAP, WORN_MAP, strict=True))
+    return noise._replace(wall_m2=wall_m * wall_m, unmapped=unmapped)
+
+
+def usual_assumption(plan: FloorPlan, model: MotionModel) -> Assumption:
+    biases = _biases((1, 1, 0), (model.distance_bias(), model.turn_bias(), model.veer_rad_per_m()))
+    return Assumption([biases], noise_on(plan, model), 1)
+
+
+def _assumptions(plan: FloorPlan, profile: RobotProfile) -> list[Assumption]:
     """That it is much as its profile says, that it is uncalibrated and rough, and that a wheel slips."""
     drift = assumed_drift(profile)
-    model, rough = MotionModel(drift), Noise.of(MotionModel(drift, ROUGH_TIMES))
-    usual = _biases((1, 1, 0), (model.distance_bias(), model.turn_bias(), model.veer_rad_per_m()))
+    model, rough = MotionModel(drift), noise_on(plan, MotionModel(drift, ROUGH_TIMES))
     rough = rough._replace(rad2_per_twist=4 * model.rad_per_twist**2)
     axle_m = 2 * HALF_AXLE_RADII * profile.radius_m
     slipping = [
@@ -73,7 +89,7 @@ def _assumptions(profile: RobotProfile) -> list[Assumption]:
         for side in (1, -1)
     ]
     return [
-        Assumption([usual], Noise.of(model), 1),
+        usual_assumption(plan, model),
         Assumption([_biases((1, gain, 0), (0.07, 0.045, 3 * DEGREE)) for gain in TURN_GAINS], rough, 2),
         Assumption(slipping, rough, 2),
     ]
@@ -143,10 +159,10 @@ def _next_search(unplaced: Mask, tried: Mask) -> tuple[int, int]:
     return int(run[len(run) // 2 if run[0] and tried[run[0] - 1] else 0]), len(run)
 
 
-def find_traces(clearance: Clearance, all_steps: Steps, profile: RobotProfile) -> list[Trace]:
+def find_traces(plan: FloorPlan, clearance: Clearance, all_steps: Steps, profile: RobotProfile) -> list[Trace]:
     """Accounts of parts of the log, which may overlap and disagree."""
     traces: list[Trace] = []
-    assumptions, bumps = _assumptions(profile), np.flatnonzero(all_steps.bumpers)
+    assumptions, bumps = _assumptions(plan, profile), np.flatnonzero(all_steps.bumpers)
     usual_noise = assumptions[0].noise
     unplaced, tried = np.ones(len(bumps), bool), np.zeros(len(bumps), bool)
     failures, wide_failures, extra = 0, 0, len(bumps) // BUMPS_PER_EXTRA_FAILURE

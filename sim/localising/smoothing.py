@@ -12,7 +12,7 @@ import numpy as np
 from robot.arithmetic import wrap
 from robot.estimation import kalman
 from robot.estimation.kalman import HEADING, SIZE, Noise, X, Y
-from robot.estimation.map_filter import UNMAPPED, mapped_bump
+from robot.estimation.map_filter import mapped_bump
 from robot.maps.clearance import Clearance, gap_at
 from robot.track import Table
 from sim.compiling import kernel
@@ -83,7 +83,7 @@ def _filter(clearance: Clearance, steps: Steps, means: Table, noise: Noise, rows
                 other = mapped_bump(step, means[leg, HEADING], blind_gap_m, row.blind_m2 + noise.wall_m2, x, y)
                 if other > likelihood:
                     likelihood, row.gap_m, row.away[X], row.away[Y] = other, gap_m, x, y
-            row.mapped = likelihood / (likelihood + UNMAPPED) + 1e-9
+            row.mapped = likelihood / (likelihood + noise.unmapped) + 1e-9
             # Such that it moves the robot by that share of what a sure bump would, however vague the rest leave it.
             row.gap_m2 = (noise.wall_m2 + row.blind_m2) / row.mapped - row.blind_m2
             gap_m = row.gap_m + row.away[X] * departure[X] + row.away[Y] * departure[Y]
@@ -151,6 +151,7 @@ def smooth(clearance: Clearance, all_steps: Steps, trace: Trace, effort: Effort)
             float((twists + prior * assumed.twist_share) / (steps.after_bump.sum() + prior)),
             _refitted(noise.m2_per_m, assumed.m2_per_m, prior, 1 / driven_m.clip(1e-3), stretch),
             max(_refitted(noise.wall_m2, assumed.wall_m2, prior, np.ones(len(steps)), wall), LEAST_WALL_M2),
+            noise.unmapped,
         )
     return Smoothed(means, covariances, turn_errors_rad, rows.mapped.copy(), gaps_m, noise)
 

@@ -1,5 +1,6 @@
 """Lays another log on a map that is being made."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,14 +9,14 @@ import numpy as np
 from robot.estimation.kalman import HEADING
 from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
-from robot.profile import RobotProfile
 from robot.track import Track
-from sim.localising.following import FOUND, Trace, steps_of
-from sim.localising.searching import choose, find_traces, join, net_evidence
+from sim.localising.following import Steps, Trace, extend_backwards, search, steps_of
+from sim.localising.searching import Assumption
 from sim.mapping.graph import Graph, Terms
 
 _TRACE_DEVIATIONS, _TRACE_SOFT = (0.2, 0.2, 0.2), 2.0
-_MOST_STRAIN = 20.0
+_MOST_STRAIN, _LEAST_EVIDENCE = 20.0, 30.0
+_LEAST_BUMPS, _MOST_FAILURES = 15, 10
 
 
 class Part(NamedTuple):
@@ -46,13 +47,27 @@ def _along(track: Track, traces: list[Trace], model: MotionModel) -> Part:
     return Part(run, traces, run.cost(terms()))
 
 
-def lay_on(clearance: Clearance, track: Track, profile: RobotProfile, model: MotionModel) -> list[Part]:
+def _traces(clearance: Clearance, steps: Steps, assumption: Assumption) -> Iterator[Trace]:
+    """In order. After a search that fails it skips on, since the robot may be in a room that the map lacks."""
+    bumps, placed_to, bump, failures = np.flatnonzero(steps.bumpers), 0, 0, 0
+    while bump < len(bumps) - _LEAST_BUMPS and failures < _MOST_FAILURES:
+        trace = search(clearance, steps, int(bumps[bump]), *assumption)
+        totals = trace.fresh_evidence().cumsum()
+        if totals[-1] < _LEAST_EVIDENCE:
+            bump, failures = bump + max(_LEAST_BUMPS, len(bumps) // _MOST_FAILURES), failures + 1
+            continue
+        yield extend_backwards(
+            clearance, steps, trace, trace.first + int(np.argmax(totals >= _LEAST_EVIDENCE)), placed_to
+        )
+        placed_to, bump = trace.stop, int(np.searchsorted(bumps, trace.stop))
+
+
+def lay_on(clearance: Clearance, track: Track, assumption: Assumption, model: MotionModel) -> list[Part]:
     """What can be found of it. Where it left the map and came back, as through a new room, odometry fills the gap."""
-    steps, parts = steps_of(track), list[Part]()
-    pieces = join(choose(find_traces(clearance, steps, profile), len(steps)))
-    for piece in (piece for piece in pieces if net_evidence(piece) > FOUND):
-        alone = _along(track, [piece], model)
-        together = _along(track, [*parts[-1].traces, piece], model) if parts else None
+    parts: list[Part] = []
+    for trace in _traces(clearance, steps_of(track), assumption):
+        alone = _along(track, [trace], model)
+        together = _along(track, [*parts[-1].traces, trace], model) if parts else None
         if together and together.cost < parts[-1].cost + alone.cost + _MOST_STRAIN:
             parts[-1] = together
         else:

@@ -14,7 +14,7 @@ from robot.maps.plan import FloorPlan
 from robot.motion import Pose
 from robot.profile import RobotProfile
 from robot.track import Track
-from sim.localising.searching import ROUGH_TIMES, assumed_drift
+from sim.localising.searching import ROUGH_TIMES, assumed_drift, usual_assumption
 from sim.mapping.adding import lay_on
 from sim.mapping.chords import Chords, trail_nodes
 from sim.mapping.graph import Graph
@@ -98,11 +98,12 @@ class _Maker:
         return paint(self._outings[self.survey].name, [run for _, run in self._runs()], self._robot.radius_m).plan
 
     def _measure(self) -> None:
-        self._clearance = measure_clearance(Reach(self._plan(), self._robot.radius_m, self._robot.swath_m))
+        reach = Reach(self._plan(), self._robot.radius_m, self._robot.swath_m)
+        self._clearance, self._assumption = measure_clearance(reach), usual_assumption(reach.plan, self._core.model)
 
     def add(self, number: int) -> None:
         name, track, _ = self._outings[number]
-        parts, graph = lay_on(self._clearance, track, self._robot, self._core.model), self._core
+        parts, graph = lay_on(self._clearance, track, self._assumption, self._core.model), self._core
         share = sum(int(part.run.met.sum()) for part in parts) / max(int(np.count_nonzero(track.end)), 1)
         if share < LEAST_PLACED_SHARE:
             raise InputError(

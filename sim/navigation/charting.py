@@ -8,7 +8,6 @@ from scipy import ndimage
 
 from robot.arithmetic import DEGREE
 from robot.errors import InputError
-from robot.estimation.kalman import Noise
 from robot.estimation.map_filter import CONTACT_SPACING_M
 from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
@@ -17,7 +16,7 @@ from robot.navigation.chart import GAP_UNITS, SEVERAL, Chart
 from robot.navigation.strokes import FADE_CELLS
 from robot.profile import RobotProfile
 from robot.track import Table
-from sim.localising.searching import assumed_drift
+from sim.localising.searching import assumed_drift, noise_on
 from sim.maps.clearance import measure_clearance
 from sim.maps.reach import Reach
 from sim.navigation.roads import CENTRES, lay_roads, nearest_to_centres
@@ -132,7 +131,7 @@ def make_chart(
         has_no_go=int(no_go.any()),
         roads=lay_roads(fits, gaps_m, fence_m, cell_m / 2, lattice.origin_m),
         clearance=clearance,
-        noise=Noise.of(model),
+        noise=noise_on(plan, model),
         prior=np.diag(np.square(deviations)),
         many=SEVERAL + min(MANY_PER_CONTACT * len(clearance.contacts), MOST_HYPOTHESES),
         crossing_m=math.pi
