@@ -17,14 +17,13 @@ from evosweep.cli.printing import report, tell
 from robot.errors import ChassisError, StorageError
 
 SEED = 1
-HOME_SEED = 4  # a small home, which is quick to draw and easy to follow
 FRAMES = 36
 
 
 @contextmanager
-def _beside(*arguments: object) -> Iterator[IO[str]]:
-    """Run another command in a process of its own, and yield its output."""
-    command = [sys.executable, "-P", "-m", "evosweep", *map(str, arguments)]
+def _beside(module: str, *arguments: object) -> Iterator[IO[str]]:
+    """Run a module in a process of its own, and yield its output."""
+    command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
         assert process.stdout
         try:
@@ -37,36 +36,33 @@ def demo(
     out: Annotated[str, Option(metavar="DIR", help="The folder for what it makes.")] = "evosweep-demo",
     as_json: Json = False,
 ) -> None:
-    """Do the whole job once: train, export, drive an emulator over a serial port, log, validate and draw."""
+    """Do the whole job once: train, export, drive an emulator over a serial port, log, validate, map and clean."""
     folder = Path(out)
-    film = folder / "navigator.gif"
-    # Drawn meanwhile, on another core.
-    with _beside("watch", "navigator", "--seed", HOME_SEED, "--frames", FRAMES, "--save", film, "--json") as drawing:
-        figures, validation = _whole_job(folder)
-        tell("4. Drawing `navigator` in a home (the first time, compiling its map filter takes most of a minute)\n")
-        watched = json.loads(drawing.read() or "{}")
-    if "coverage" not in watched:
-        raise StorageError(
-            watched.get("error", f"{film}: it was not drawn. Run `evosweep watch navigator` to see why.")
-        )
+    suffix = next(
+        end for number in count(1) if not any(folder.glob(f"*[a-z]{(end := f'-{number}' * (number > 1))}.mcap"))
+    )
+    with _beside("evosweep.cli.demo_home", folder, suffix, FRAMES) as in_a_home:  # meanwhile, on another core
+        figures, validation = _whole_job(folder, suffix)
+        tell("4. Surveying a home, mapping it and cleaning it (the first time, compiling takes most of a minute)\n")
+        home = json.loads(in_a_home.read() or "{}")
+    if "map" not in home:
+        raise StorageError(home.get("error", f"{folder}: no map was made. Follow docs/mapping.md to see why."))
     lines = [
         validation,
         f"\nOpen {figures['report']} for the report, and {figures['gif']} to see the run.",
-        f"In {film}, `navigator` finds itself on a map by bumping, and sweeps {watched['coverage']:.0%} of it.",
+        f"{home['map_picture']} is a map of {home['floor_m2']:.0f} m2, which `surveyor` made by bumping.",
+        f"In {home['navigator_gif']}, `navigator` finds itself on that map and cleans the home.",
         "Next: evosweep train --watch",
     ]
-    report(as_json, figures | {"navigator_gif": str(film)}, "\n".join(lines))
+    report(as_json, figures | home, "\n".join(lines))
     raise Exit(int(figures["verdict"] != "pass"))
 
 
-def _whole_job(folder: Path) -> tuple[dict[str, object], str]:
+def _whole_job(folder: Path, suffix: str) -> tuple[dict[str, object], str]:
     """The figures, and the validation in words."""
-    suffix = next(
-        end for number in count(1) if not (folder / f"run{(end := f'-{number}' * (number > 1))}.mcap").exists()
-    )
     policy, log, truth = folder / "policy.json", folder / f"run{suffix}.mcap", folder / f"truth{suffix}.csv"
     page, film = folder / "report.html", folder / "run.gif"
-    with _beside("emulate", "--seed", SEED, "--truth", truth) as emulator:
+    with _beside("evosweep", "emulate", "--seed", SEED, "--truth", truth) as emulator:
         from evosweep import replay, run, train, validate
 
         tell("1. Evolving a tree in the grid world (the first time, this compiles the simulator)")

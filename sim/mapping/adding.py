@@ -15,8 +15,8 @@ from sim.localising.searching import Assumption
 from sim.mapping.graph import Graph, Terms
 
 _TRACE_DEVIATIONS, _TRACE_SOFT = (0.2, 0.2, 0.2), 2.0
-_MOST_STRAIN, _LEAST_EVIDENCE = 20.0, 30.0
-_LEAST_BUMPS, _MOST_FAILURES = 15, 10
+_MOST_STRAIN, _LEAST_EVIDENCE = 20.0, 20.0
+_LEAST_BUMPS, _MOST_FAILURES = 15, 20
 
 
 class Part(NamedTuple):
@@ -54,7 +54,7 @@ def _traces(clearance: Clearance, steps: Steps, assumption: Assumption) -> Itera
         trace = search(clearance, steps, int(bumps[bump]), *assumption)
         totals = trace.fresh_evidence().cumsum()
         if totals[-1] < _LEAST_EVIDENCE:
-            bump, failures = bump + max(_LEAST_BUMPS, len(bumps) // _MOST_FAILURES), failures + 1
+            bump, failures = bump + len(bumps) // _MOST_FAILURES + 1, failures + 1
             continue
         yield extend_backwards(
             clearance, steps, trace, trace.first + int(np.argmax(totals >= _LEAST_EVIDENCE)), placed_to

@@ -28,8 +28,10 @@ def trail_nodes(graph: Graph) -> Integers:
 
 
 def facings(graph: Graph) -> Points:
-    """At each node, the rough direction of what it met."""
-    return np.asarray(np.exp(1j * (graph.poses[:, HEADING] + graph.sides * likeliest_bearing_rad(LEFT_BUMPER))))
+    """At each node, the rough direction of what it met. A cliff has no side, so the side that it curved to counts."""
+    curves_rad = np.convolve(graph.steps.arc_rad, (1, 0.1, 0.01))[: len(graph.steps)]
+    sides = np.where(graph.steps.bumpers, graph.sides, np.sign(curves_rad.round(3)))
+    return np.asarray(np.exp(1j * (graph.poses[:, HEADING] + sides * likeliest_bearing_rad(LEFT_BUMPER))))
 
 
 class Chords(NamedTuple):
@@ -41,6 +43,7 @@ class Chords(NamedTuple):
     @classmethod
     def of(cls, graph: Graph) -> Self:
         nodes, facing = trail_nodes(graph), facings(graph)
+        nodes = nodes[graph.steps.bumpers[nodes] > 0]  # a robot backs off from a cliff
         first, second = nodes[:-1], nodes[1:]
         ways, driven_m = np.diff(graph.places[nodes]), np.diff(abs(graph.steps.distance_m).cumsum()[nodes])
         leftward = ((facing[first] + facing[second]) / 2 * abs(ways) / ways).imag

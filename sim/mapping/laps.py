@@ -16,7 +16,7 @@ _MOST_TRIALS = 10
 _FIRST_DOUBT_TURNS, _DOUBT_TURNS = 1.2, 0.3
 _SAME_M, _SAME_RAD, _EVERY = 0.2, 0.15, 4  # deviations of a revisit, at every so many of its bumps
 _MOST_STRAIN, _WORTH, _SQUARE_WORTH = 6.0, 0.35, 80.0
-_CORNER_WORTH = 6.0
+_LINK_COST, _CORNER_WORTH, _LAP_WORTH = 0.5, 6.0, 10.0
 _FIRST_REVISITS, _BEGINNINGS = 3, 2
 
 
@@ -62,11 +62,14 @@ class _Account(NamedTuple):
         links = self.links.joined(new)
         for _ in range(2):
             graph = graph.improved(links.terms(graph))
-        return _Account(graph, links, graph.cost(links.terms(graph)), self.evidence + evidence)
+        return _Account(
+            graph, links, graph.cost(links.terms(graph)) - _LINK_COST * len(links.later), self.evidence + evidence
+        )
 
     def merit(self, lines: Chords, square_worth: float) -> float:
-        """Square walls are a hint where there are any: a wrong account leaves none."""
-        return _WORTH * self.evidence - self.cost + square_worth * lines.axis(self.graph)[1] ** 2
+        """A wrong account leaves no square walls, and has the robot turn twice or not at all in a lap."""
+        has_lap = bool((abs(np.round(self.links.turns_rad / math.tau)) == 1).any())
+        return _WORTH * self.evidence - self.cost + square_worth * lines.axis(self.graph)[1] ** 2 + _LAP_WORTH * has_lap
 
 
 def _completed(account: _Account, revisits: list[Revisit], nodes: Integers, odometry: Graph) -> _Account:
@@ -76,7 +79,10 @@ def _completed(account: _Account, revisits: list[Revisit], nodes: Integers, odom
         readings = _readings(revisit, nodes, odometry, account.graph, _DOUBT_TURNS)
         errors = np.concatenate([terms.errors for terms in readings[0].terms(account.graph)])
         if len(readings) == 1 and errors @ errors < len(errors):
-            cost, evidence = account.cost + float(errors @ errors) / 2, account.evidence + revisit.evidence
+            cost, evidence = (
+                account.cost + float(errors @ errors) / 2 - _LINK_COST * len(readings[0].later),
+                account.evidence + revisit.evidence,
+            )
             account = _Account(account.graph, account.links.joined(readings[0]), cost, evidence)
         elif trials < _MOST_TRIALS:
             trial = min((account.trying(new, revisit.evidence) for new in readings), key=lambda each: each.cost)

@@ -27,10 +27,10 @@ from sim.maps.rooms import split_into_rooms
 
 MOST_LEGS = 100_000  # of one log: about a day
 MOST_CORE_LEGS = 6000  # later logs move no earlier one, so that each takes the same time
-MOST_SURVEYS_TRIED, LEAST_CHORDS = 3, 20
+MOST_SURVEYS_TRIED, MUCH_MORE, LEAST_CHORDS = 3, 1.1, 20
 WALL_M = 0.03  # between two passes along one wall
-# Of a survey that is trusted: its bumps that another pass confirms, and its outline that was touched.
-LEAST_TIED_SHARE, TIED_WALLS, LEAST_OUTLINE_SHARE = 0.35, 3, 0.95
+# Of a survey that is trusted: its bumps that lie within so many WALL_M of another pass, and see Painting.
+LEAST_TIED_SHARE, TIED_WALLS, LEAST_OUTLINE_SHARE, MOST_CONFLICT_SHARE = 0.25, 3, 0.85, 0.09
 LEAST_PLACED_SHARE, NOTED_PLACED_SHARE = 0.35, 0.9  # of the bumps of another log
 SURVEY_AGAIN = "Make a survey with `evosweep run surveyor`, let it end by itself, and map its log"
 
@@ -48,17 +48,18 @@ class _Placed(NamedTuple):
     is_start: bool  # of that outing
 
 
-def _surveyed(outing: Outing, robot: RobotProfile) -> Graph | None:
-    """With its laps closed, unless they do not close. If need be, it allows for a rough robot."""
+def _surveyed(outing: Outing, robot: RobotProfile) -> tuple[Graph, int] | None:
+    """With its laps closed, if they close, and its pixels of floor. If need be, it allows for a rough robot."""
     for roughness in (1, ROUGH_TIMES):
         graph = close_laps(Graph.of_run(outing.track, MotionModel(assumed_drift(robot), roughness)), roughness * WALL_M)
         if graph is None or len(Chords.of(graph).starts) < LEAST_CHORDS:
             continue
         graph = tighten(graph, np.multiply(WIDE_GATES_M, math.sqrt(roughness)).tolist())
         tied = np.unique(Ties.find(graph, Chords.of(graph), TIED_WALLS * roughness * WALL_M).nodes)
+        plan, outline_share, conflict_share = paint(outing.name, [graph], robot.radius_m)
         is_tied = len(tied) >= LEAST_TIED_SHARE * len(trail_nodes(graph))
-        if is_tied and paint(outing.name, [graph], robot.radius_m).outline_share >= LEAST_OUTLINE_SHARE:
-            return graph
+        if is_tied and outline_share >= LEAST_OUTLINE_SHARE and conflict_share <= MOST_CONFLICT_SHARE:
+            return graph, int(plan.free.sum())
     return None
 
 
@@ -69,14 +70,16 @@ def _squared_up(graph: Graph) -> Graph:
     return graph.turned(-axis_rad) if squareness > LEAST_SQUARENESS else graph
 
 
-def _first_survey(outings: Sequence[Outing], robot: RobotProfile) -> tuple[int, Graph]:
-    """Logs that mostly follow walls are tried first."""
-    model, chords = MotionModel(assumed_drift(robot)), []
-    for outing in outings:
-        chords.append(len(Chords.of(Graph.of_run(outing.track, model)).starts) / len(outing.track.end))
-    for number in np.argsort(np.array(chords) < 0.8 * max(chords), kind="stable")[:MOST_SURVEYS_TRIED].tolist():
-        if graph := _surveyed(outings[number], robot):
-            return number, _squared_up(graph)
+def _best_survey(outings: Sequence[Outing], robot: RobotProfile) -> tuple[int, Graph]:
+    """Of the logs that most follow walls: the first, unless one of the latest went round much more floor."""
+    model, best, most_floor = MotionModel(assumed_drift(robot)), None, 0
+    following = [len(Chords.of(Graph.of_run(track, model)).starts) / len(track.end) for _, track, _ in outings]
+    first, *later = (number for number, share in enumerate(following) if share >= 0.8 * max(following))
+    for number in (first, *later[1 - MOST_SURVEYS_TRIED :]):
+        if (survey := _surveyed(outings[number], robot)) and survey[1] > MUCH_MORE * most_floor:
+            best, most_floor = (number, _squared_up(survey[0])), survey[1]
+    if best:
+        return best
     name, those = (
         (outings[0].name, "this run") if len(outings) == 1 else (f"{outings[0].name} and the rest", "any one run")
     )
@@ -86,7 +89,7 @@ def _first_survey(outings: Sequence[Outing], robot: RobotProfile) -> tuple[int, 
 class _Maker:
     def __init__(self, outings: Sequence[Outing], robot: RobotProfile) -> None:
         self._outings, self._robot = outings, robot
-        self.survey, self._core = _first_survey(outings, robot)
+        self.survey, self._core = _best_survey(outings, robot)
         self._in_core, self._others = [_Placed(self.survey, True)], list[tuple[_Placed, Graph]]()
         self._measure()
 

@@ -17,14 +17,15 @@ _LEAST_VOTE = 0.1
 _SPILL_M = 0.1  # of floor beyond a pass
 _THING_M, _SOLID_SHARE = 0.25, 0.5  # a thing is this deep, unless so much of the way round it was touched
 _LEAST_DEPTH_M, _GROWTH_M = 0.06, 0.02
-_TOUCHED_M = 0.3
-_CLIFF_M = 0.25
+_TOUCHED_M = 0.1
+_CLIFF_M = 0.35
 _PASSAGE_SHARE, _LEAST_PART_M2, _SPARE_M, _MOST_SHUT_CELLS = 0.25, 0.15, 0.015, 3
 
 
 class Painting(NamedTuple):
     plan: FloorPlan
     outline_share: float  # of the way round the floor, that was touched
+    conflict_share: float  # of the walls, that have floor closer behind them than the robot's width allows
 
 
 def _distances_m(mask: Mask) -> Table:
@@ -42,10 +43,10 @@ def _room_for_centre(votes: Votes) -> Mask:
     apart, nearest = ndimage.distance_transform_edt(~known, return_indices=True)
     by_room, apart_m = room[*nearest], apart * CELL_M
     room |= by_room & (apart_m < _SPILL_M)
-    holes, count = ndimage.label(~room)
-    rim = ~room & ndimage.binary_dilation(room)
+    holes, count = ndimage.label(~(room | votes.driven))  # a lap fences the floor in, even where it was outvoted
+    rim = (holes > 0) & ndimage.binary_dilation(room)
     is_open = np.bincount(holes[rim], ~by_room[rim] - _SOLID_SHARE, count + 1) < 0
-    is_open[holes[0, 0]] = False
+    is_open[[0, holes[0, 0]]] = False
     return np.asarray(room | (is_open[holes] & (by_room | (apart_m > _THING_M))))
 
 
@@ -77,21 +78,21 @@ def _passages(free: Mask, votes: Votes, radius_m: float) -> Mask:
     return np.asarray(ndimage.distance_transform_edt(~opened) <= reach + 0.5) if opened.any() else opened
 
 
-def _cliffs(votes: Votes, radius_m: float) -> Mask:
-    middles = np.concatenate([points + (radius_m + _CLIFF_M) * into for points, into, _ in votes.drops])
-    return _distances_m(votes.marked(middles)) < _CLIFF_M if len(middles) else np.zeros(votes.shape, bool)
-
-
 def paint(name: str, runs: Sequence[Graph], radius_m: float) -> Painting:
     """The runs are in the order of time. Raises InputError if they span too much."""
     votes = Votes(name, runs, radius_m + _MARGIN_M)
     room, from_bump_m, from_path_m = _room_for_centre(votes), _distances_m(votes.bumped), _distances_m(votes.driven)
-    blocked, cliff = _obstacles(room, radius_m), _cliffs(votes, radius_m) & (from_path_m > radius_m / 2)
-    free = ~_in_pixels(blocked | cliff)
+    free = ~_in_pixels(_obstacles(room, radius_m))
     free |= _passages(free, votes, radius_m)
+    cliff = np.zeros_like(free)
+    if votes.at_cliff.any():
+        cliff = ~free & _in_pixels(_distances_m(votes.at_cliff) <= from_bump_m.clip(max=radius_m + _CLIFF_M))
     sure = np.where(
-        free, _in_pixels(from_path_m < radius_m + CELL_M), _in_pixels(from_bump_m < radius_m + _TOUCHED_M / 2)
+        free, _in_pixels(from_path_m < radius_m + CELL_M), _in_pixels(from_bump_m < radius_m + 1.5 * _TOUCHED_M)
     )
-    plan = FloorPlan(name, free, _in_pixels(cliff) & ~free, USUAL_PIXEL_M, votes.origin_m, guessed=~sure)
+    plan = FloorPlan(name, free, cliff, USUAL_PIXEL_M, votes.origin_m, guessed=~sure)
     whole = ndimage.binary_fill_holes(room)
-    return Painting(plan, float((from_bump_m[whole & ~ndimage.binary_erosion(whole)] < _TOUCHED_M).mean()))
+    by_wall = ndimage.maximum_filter(votes.solid, 2 * round(_TOUCHED_M / CELL_M) + 1) > _LEAST_VOTE
+    behind = np.concatenate([points + 1.3 * radius_m * into for points, into in votes.touches])
+    outline = whole & ~ndimage.binary_erosion(whole)
+    return Painting(plan, float(by_wall[outline].mean()), float(room[votes.cells(behind)].mean()))

@@ -19,6 +19,7 @@ LEAST_SQUARENESS = 0.45
 _NEIGHBOURS, _SAME_PASS_LEGS = 10, 6
 # A chord's slant is partly chance, so tighter ties would keep two passes from sliding along each other.
 _WALL_M, _SOFT = 0.07, 1.5  # a deviation from a chord, and how many of them are usual
+_BUMP_M, _LIKE_COSINE = 0.1, 0.5
 _LINE_M, _LINE_RAD, _LINE_SOFT = 0.03, 1.0 * DEGREE, 3.0  # likewise, of a line from an axis
 _SLACK_RAD_PER_M = 0.3  # of the gate
 
@@ -57,6 +58,23 @@ class Ties(NamedTuple):
         return terms.softened(_SOFT).times(1 / np.sqrt(np.bincount(self.nodes)[self.nodes], dtype=float))
 
 
+def _gathering(graph: Graph, tied: Integers, gate_m: float) -> list[Terms]:
+    """Draws each other bump to the nearest like it from another pass. Nothing else holds a run among clutter."""
+    nodes, facing = trail_nodes(graph), facings(graph)
+    places, loose = graph.places[nodes, None].view(float), ~np.isin(nodes, tied)
+    apart_m, near = KDTree(places).query(places[loose], list(range(1, min(_NEIGHBOURS, len(nodes)) + 1)))
+    ours, theirs = nodes[loose], nodes[near]
+    is_like = (apart_m < gate_m + _BUMP_M) & (abs(theirs - ours[:, None]) > _SAME_PASS_LEGS)
+    is_like &= (facing[theirs] / facing[ours, None]).real > _LIKE_COSINE
+    has_like = is_like.any(axis=1)
+    ours, theirs = ours[has_like], theirs[has_like, is_like.argmax(axis=1)[has_like]]
+    into, apart = facing[ours] + facing[theirs], graph.places[ours] - graph.places[theirs]
+    return [
+        Terms.of((apart / axis).real, deviation_m, *along(ours, axis), *along(theirs, -axis)).softened(_SOFT)
+        for axis, deviation_m in ((into / abs(into), _BUMP_M), (1j * into / abs(into), 3 * _BUMP_M))
+    ]
+
+
 def _squaring(graph: Graph, lines: Chords, axis_rad: float, slack_rad: float) -> Terms:
     """A line that is far from both axes counts for nothing (Geman and McClure)."""
     ways = lines.ways(graph)
@@ -73,7 +91,8 @@ def tighten(graph: Graph, gates_m: Sequence[float]) -> Graph:
     chords = Chords.of(graph)
     lines = chords.lines(graph)
     for number, gate_m in enumerate(gates_m):
-        terms, (axis_rad, squareness) = [Ties.find(graph, chords, gate_m).terms(graph)], lines.axis(graph)
+        ties, (axis_rad, squareness) = Ties.find(graph, chords, gate_m), lines.axis(graph)
+        terms = [ties.terms(graph), *_gathering(graph, ties.nodes, gate_m)]
         if number and squareness > LEAST_SQUARENESS and lines.square_corners(graph) > 3:
             terms.append(_squaring(graph, lines, axis_rad, _SLACK_RAD_PER_M * (gate_m - gates_m[-1])))
         graph = graph.improved(terms)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from robot.maps.plan import USUAL_PIXEL_M, Mask, check_size
+from robot.maps.plan import USUAL_PIXEL_M, check_size
 from robot.motion import End
 from robot.track import Integers
 from sim.mapping.chords import Chords, facings
@@ -30,7 +30,6 @@ class Touches(NamedTuple):
 
     points: Points
     into: Points  # the direction of the wall
-    ends: Integers  # of the leg that met it
 
 
 def _touches(run: Graph) -> Touches:
@@ -51,7 +50,6 @@ def _touches(run: Graph) -> Touches:
     return Touches(
         np.concatenate([places[starts[owners]] + shares * ways[owners], beside]),
         np.concatenate([(-1j * ways / abs(ways))[owners], into[bumps]]),
-        run.ends[np.concatenate([starts[owners], bumps])],
     )
 
 
@@ -71,23 +69,17 @@ class Votes:
         check_size(name, *self.shape[::-1])
         self.paths = [self.cells(path) for path in paths]
         self.clear, self.solid = np.zeros((2, *self.shape))
-        self.drops: list[Touches] = []
-        self.driven, self.bumped = np.zeros((2, *self.shape), bool)
-        for run, path in zip(runs, paths, strict=True):
-            touches = _touches(run)
+        self.touches = list(map(_touches, runs))
+        self.driven, self.bumped, self.at_cliff = np.zeros((3, *self.shape), bool)
+        for run, path, touches in zip(runs, paths, self.touches, strict=True):
             self._count(path, touches)
             self.driven[self.cells(path)] = self.bumped[self.cells(run.places[run.met])] = True
-            self.drops.append(Touches(*(column[touches.ends == End.CLIFF] for column in touches)))
+            self.at_cliff[self.cells(run.places[run.ends == End.CLIFF])] = True
 
     def cells(self, points: Points) -> tuple[Integers, Integers]:
         """Their rows and columns."""
         cells, (height, width) = (points - complex(*self.origin_m)) / CELL_M, self.shape
         return cells.imag.astype(int).clip(0, height - 1), cells.real.astype(int).clip(0, width - 1)
-
-    def marked(self, points: Points) -> Mask:
-        mask = np.zeros(self.shape, bool)
-        mask[self.cells(points)] = True
-        return mask
 
     def _count(self, path: Points, touches: Touches) -> None:
         clear, solid = np.zeros((2, *self.shape))

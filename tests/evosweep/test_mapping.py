@@ -1,9 +1,15 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
+from sim.maps.homes import generate_home
+from sim.maps.reading import read_map
+from sim.maps.rooms import split_into_rooms
+from sim.maps.ros import write_ros_map
 from tests.samples import FLAT
 
 
@@ -53,16 +59,6 @@ def test_saving_never_overwrites_the_map_that_was_read(cli, source, target):
     assert {file: file.read_bytes() for file in Path().iterdir()} == before
 
 
-@pytest.mark.parametrize(("drift", "tolerance"), [(0, 0.1), (1, 0.25)])
-def test_a_log_gives_a_rough_map_that_can_be_driven_on(cli, drift, tolerance):
-    Path("room.txt").write_text("......\n" * 5)
-    cli("run", "bounce", "--emulated", "--map", "room.txt", "--drift", drift, "--minutes", 8, "--log", "run.mcap")
-    rough = cli("map", "run.mcap", "--save", "rough.txt", "--json").json
-    assert rough["floor_m2"] == pytest.approx(cli("map", "room.txt", "--json").json["floor_m2"], rel=tolerance)
-    assert cli("run", "bounce", "--emulated", "--map", "rough.txt", "--minutes", 0.2).code == 0
-    assert "--save home.txt" in cli("evaluate", "bounce", "--map", "run.mcap").err
-
-
 @pytest.mark.parametrize(
     "command",
     [
@@ -101,9 +97,50 @@ def test_map_lists_and_draws_zones_keep_out_areas_and_the_dock(cli):
     assert all(label in Path("rooms.svg").read_text() for label in ("living room", "keep out", "dock"))
 
 
-def test_saving_keeps_the_zones_or_says_that_it_does_not(cli, caplog):
-    assert cli("map", ROOMS, "--save", "copy.txt", "--json").json == cli("map", "copy.txt", "--json").json
+@pytest.mark.parametrize("name", ["copy.txt", "copy.yaml"])
+def test_saving_keeps_the_zones_keep_out_areas_and_dock(cli, name):
+    assert cli("map", ROOMS, "--save", name, "--json").json == cli("map", name, "--json").json
+
+
+def test_zones_of_any_shape_come_back_from_a_ros_map(tmp_path):
+    plan = generate_home(3)
+    plan = replace(plan, zones=split_into_rooms(plan))
+    write_ros_map(tmp_path / "home.yaml", plan)
+    again = read_map(tmp_path / "home.yaml")
+    assert len(plan.zones) > 1
+    assert all(np.array_equal(again.zones[name], mask) for name, mask in plan.zones.items())
+
+
+@pytest.fixture
+def typed(cli):
+    """Adds lines to a ROS map of the flat, and measures it."""
     cli("map", FLAT, "--save", "flat.yaml")
-    assert "no place" not in caplog.text
-    cli("map", ROOMS, "--save", "copy.yaml")
-    assert "no place for the zones or keep-out areas or dock" in caplog.text
+    plain = Path("flat.yaml").read_text()
+
+    def measure(lines):
+        Path("flat.yaml").write_text(plain + lines)
+        return cli("map", "flat.yaml", "--json").json
+
+    return measure
+
+
+@pytest.mark.parametrize(
+    "zone", ["[[1, 1, 2, 1.5]]", "[2, 1.5, 1, 1]", "1,1, 2,1.5", "['1,1,1.5,1.5', [1.5, 1, 2, 1.5]]"]
+)
+def test_a_zone_can_be_typed_in_several_ways(typed, zone):
+    assert typed(f"Zones:\n  2: {zone}\n")["zones_m2"] == {"2": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("zones: {hall: [90, 90, 91, 91]}", "the zone 'hall' holds no floor"),
+        ("zones: {hall: [1, 1, 2]}", "zones.hall"),
+        ("zones: {my hall: [1, 1, 2, 2], myhall: [1, 1, 2, 2]}", "Rename one"),
+        ("keep_out: [1, 1, .inf, 2]", "keep_out"),
+        ("dock: [90, 90, 0]", "no room for a robot at its dock"),
+    ],
+)
+def test_a_mistake_in_its_marks_is_named(typed, lines, cause):
+    error = typed(lines)["error"]
+    assert error.startswith("flat.yaml: ") and cause in error

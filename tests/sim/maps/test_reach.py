@@ -1,7 +1,6 @@
-"""Reach, and what is built on it: coarsening, generated homes and sketches."""
+"""Reach, and what is built on it: coarsening, generated homes and rooms."""
 
 import math
-from functools import reduce
 
 import numpy as np
 import pytest
@@ -9,13 +8,10 @@ from scipy import ndimage
 
 from robot.errors import InputError
 from robot.maps.plan import FloorPlan
-from robot.motion import End, Outcome, Pose
-from robot.profile import Drift, RobotProfile
 from sim.grid.coarsen import coarsen
-from sim.maps.drift import without_drift
 from sim.maps.homes import generate_home
 from sim.maps.reach import Reach
-from sim.maps.sketch import sketch_plan
+from sim.maps.rooms import split_into_rooms
 
 
 def plan_of(free):
@@ -111,27 +107,13 @@ def test_stairs_lie_where_the_robot_can_meet_them(seed):
     assert ndimage.distance_transform_edt(~home.cliff)[Reach(home, 0.17, 0.25).fits].min() * home.pixel_m < 0.25
 
 
-def test_a_sketch_fills_a_clear_loop_but_not_one_around_an_obstacle():
-    loop = [Outcome(0, 1500), *[Outcome(9000, 1500)] * 3]
-    probe = [Outcome(13500, 500, end=End.BUMP_BOTH)]
-    clear, blocked = (sketch_plan("run", outcomes, RobotProfile()) for outcomes in (loop, loop + probe))
-    assert clear.look_up(clear.free, [(0.75, 0.75), (1.5, 1.5), (2.0, 0.75)]).tolist() == [True, True, False]
-    assert not blocked.look_up(blocked.free, (0.75, 0.75))
-
-
-def test_a_sketch_marks_cliffs_and_the_robot_fits_along_its_track():
-    plan = sketch_plan("run", [Outcome(3000, 2000, end=End.CLIFF)], RobotProfile())
-    direction = np.array([math.cos(math.pi / 6), math.sin(math.pi / 6)])
-    assert plan.look_up(plan.cliff, 2.4 * direction)
-    assert plan.look_up(Reach(plan, 0.17, 0.25).fits, np.linspace(0, 2, 41)[:, None] * direction).all()
-    with pytest.raises(InputError, match="never drove"):
-        sketch_plan("run", [Outcome(9000)], RobotProfile())
-
-
-def test_a_steady_veer_is_taken_out_of_a_track():
-    lap = [Outcome(9000, 3000), Outcome(9000, 2000)] * 2
-    veering = [outcome._replace(arc_cdeg=outcome.distance_mm // 25) for outcome in lap * 12]
-    ends = [reduce(Pose.after, outcomes, Pose()) for outcomes in (veering, without_drift(veering, Drift()))]
-    assert math.hypot(*ends[0][:2]) > 1
-    assert math.hypot(*ends[1][:2]) < 0.2
-    assert without_drift(lap * 12, Drift()) == lap * 12
+@pytest.mark.parametrize(("door_pixels", "rooms"), [(14, 2), (18, 2), (34, 1)])
+def test_rooms_part_at_a_door_but_not_at_a_wide_opening_or_a_table(door_pixels, rooms):
+    plan = two_rooms(door_pixels)
+    plan.free[15:45, 20:40] = False
+    plan = plan.cropped()
+    zones = split_into_rooms(plan)
+    assert list(zones) == ["room1", "room2"][:rooms]
+    assert np.array_equal(sum(zones.values()), plan.free)
+    assert zones["room1"][:, :60][plan.free[:, :60]].all()
+    assert zones[f"room{rooms}"][:, 63:][plan.free[:, 63:]].all()
