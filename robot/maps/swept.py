@@ -51,7 +51,7 @@ class SweptMap:
         """Sweep along the legs, and return the area after each."""
         areas_m2: list[float] = []
         for first in range(0, len(track.end), LEGS_AT_ONCE):
-            part = Track._make(column[first : first + LEGS_AT_ONCE] for column in track)
+            part = track.part(first, first + LEGS_AT_ONCE)
             areas_m2 += (self.area_m2 + self._sweep(part).cumsum() * self.pixel_m**2).tolist()
             self.area_m2 = areas_m2[-1]
         return areas_m2

@@ -30,7 +30,7 @@ class Part(NamedTuple):
 def _along(track: Track, traces: list[Trace], model: MotionModel) -> Part:
     """From the first to the last, and by odometry between them."""
     first, stop = traces[0].first, traces[-1].stop
-    run = Graph.of_run(Track._make(column[first:stop] for column in track), model)
+    run = Graph.of_run(track.part(first, stop), model)
     nodes = np.concatenate([np.arange(trace.first, trace.stop) for trace in traces]) - first
     poses = np.concatenate([trace.means[:, :3] for trace in traces])
     drifts_rad = np.unwrap(poses[:, HEADING] - run.poses[nodes, HEADING])

@@ -28,9 +28,9 @@ def trail_nodes(graph: Graph) -> Integers:
 
 
 def facings(graph: Graph) -> Points:
-    """At each node, the rough direction of what it met. A cliff has no side, so the side that it curved to counts."""
-    curves_rad = np.convolve(graph.steps.arc_rad, (1, 0.1, 0.01))[: len(graph.steps)]
-    sides = np.where(graph.steps.bumpers, graph.sides, np.sign(curves_rad.round(3)))
+    """At each node, the rough direction of what it met. A cliff is taken to be on the side of the latest bump."""
+    sides, nodes = graph.sides, np.arange(len(graph.ends))
+    sides = np.where(graph.steps.bumpers, sides, sides[np.maximum.accumulate(nodes * (sides != 0))])
     return np.asarray(np.exp(1j * (graph.poses[:, HEADING] + sides * likeliest_bearing_rad(LEFT_BUMPER))))
 
 

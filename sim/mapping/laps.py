@@ -11,7 +11,6 @@ from sim.mapping.chords import Chords, trail_nodes
 from sim.mapping.graph import Graph, Terms, along
 from sim.mapping.revisits import LEAST_LOOP, Revisit, find_revisits
 
-MOST_BUMPS = 2500  # of a trail: the search for revisits grows with their square
 _MOST_TRIALS = 10
 _FIRST_DOUBT_TURNS, _DOUBT_TURNS = 1.2, 0.3
 _SAME_M, _SAME_RAD, _EVERY = 0.2, 0.15, 4  # deviations of a revisit, at every so many of its bumps
@@ -94,7 +93,7 @@ def _completed(account: _Account, revisits: list[Revisit], nodes: Integers, odom
 
 def close_laps(odometry: Graph, wall_m: float) -> Graph | None:
     """None if it never came round again. `wall_m` is how far one pass along a wall lies from another."""
-    nodes = trail_nodes(odometry)[:MOST_BUMPS]
+    nodes = trail_nodes(odometry)
     if len(nodes) < 2 * LEAST_LOOP:
         return None
     steps, model, lines = odometry.steps, odometry.model, Chords.of(odometry).lines(odometry)

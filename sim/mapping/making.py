@@ -22,10 +22,12 @@ from sim.mapping.laps import close_laps
 from sim.mapping.painting import paint
 from sim.mapping.tightening import LEAST_SQUARENESS, NARROW_GATES_M, WIDE_GATES_M, Ties, tighten
 from sim.maps.clearance import measure_clearance
+from sim.maps.docks import place_dock
 from sim.maps.reach import Reach
 from sim.maps.rooms import split_into_rooms
 
 MOST_LEGS = 100_000  # of one log: about a day
+MOST_SURVEY_BUMPS = 3000  # the search for laps grows with their square
 MOST_CORE_LEGS = 6000  # later logs move no earlier one, so that each takes the same time
 MOST_SURVEYS_TRIED, MUCH_MORE, LEAST_CHORDS = 3, 1.1, 20
 WALL_M = 0.03  # between two passes along one wall
@@ -50,8 +52,9 @@ class _Placed(NamedTuple):
 
 def _surveyed(outing: Outing, robot: RobotProfile) -> tuple[Graph, int] | None:
     """With its laps closed, if they close, and its pixels of floor. If need be, it allows for a rough robot."""
+    track = outing.track.part(0, int(np.searchsorted((outing.track.end > 0).cumsum(), MOST_SURVEY_BUMPS)) + 1)
     for roughness in (1, ROUGH_TIMES):
-        graph = close_laps(Graph.of_run(outing.track, MotionModel(assumed_drift(robot), roughness)), roughness * WALL_M)
+        graph = close_laps(Graph.of_run(track, MotionModel(assumed_drift(robot), roughness)), roughness * WALL_M)
         if graph is None or len(Chords.of(graph).starts) < LEAST_CHORDS:
             continue
         graph = tighten(graph, np.multiply(WIDE_GATES_M, math.sqrt(roughness)).tolist())
@@ -128,17 +131,17 @@ class _Maker:
             graph = tighten(replace(graph, fixed=len(self._core.runs)), NARROW_GATES_M)
             self._others += [(each, graph.run(run)) for run, each in enumerate(placed, len(self._in_core))]
 
-    def _dock(self) -> Pose | None:
+    def _dock(self, plan: FloorPlan) -> Pose | None:
         """Where it last left one."""
         for placed, run in reversed(self._runs()):
             if placed.is_start and (undock_mm := self._outings[placed.outing].undock_mm):
                 x_m, y_m, heading_rad = Pose(*run.poses[0].tolist()).moved(0, -undock_mm, 0)
-                return Pose(round(x_m, 3), round(y_m, 3), math.remainder(heading_rad, math.tau))
+                return place_dock(plan, (x_m, y_m), heading_rad)
         return None
 
     def finish(self) -> FloorPlan:
-        plan = replace(self._plan(), dock=self._dock()).cropped()
-        return replace(plan, zones=split_into_rooms(plan))
+        plan = self._plan().cropped()
+        return replace(plan, zones=split_into_rooms(plan), dock=self._dock(plan))
 
 
 def make_map(outings: Sequence[Outing], robot: RobotProfile, on_done: Callable[[int], object]) -> FloorPlan:
