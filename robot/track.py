@@ -38,8 +38,8 @@ class Track(NamedTuple):
     def of_rows(cls, rows: NDArray[Any]) -> Self:
         return cls(*(rows[name] for name in cls._fields))
 
-    def part(self, first: int, stop: int) -> Self:
-        return self._make(column[first:stop] for column in self)
+    def part(self, first: int, stop: int) -> Track:
+        return Track._make(column[first:stop] for column in self)
 
     @property
     def ends_s(self) -> Table:

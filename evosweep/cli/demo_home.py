@@ -9,7 +9,7 @@ from robot.errors import EvosweepError
 from sim.maps.homes import generate_home
 from sim.maps.ros import write_ros_map
 
-HOME_SEED = 6  # a small home, which is quick to draw and easy to follow
+HOME_SEED = 16  # a small home, which is quick to draw and easy to follow
 
 
 def map_and_clean(folder: Path, suffix: str, frames: int) -> dict[str, object]:

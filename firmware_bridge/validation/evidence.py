@@ -10,10 +10,11 @@ import numpy as np
 
 from firmware_bridge.logs.reading import RunLog
 from robot.errors import InputError
+from robot.navigation.mission import Mission
 from robot.track import Table
 from sim.controllers import can_simulate
 from sim.drawing.backdrop import Backdrop
-from sim.drawing.belief import Fix
+from sim.drawing.belief import Fix, laid_over
 from sim.drawing.recording import Recording
 from sim.floor.scene import FloorScene
 from sim.maps.findings import Patch
@@ -64,8 +65,15 @@ class Evidence:
         return Cleaning(self.log.track, self.log.header.profile, self.reach)
 
     @cached_property
+    def mission(self) -> Mission | None:
+        """None unless it is in the scene's frame, which a made map never shares with an emulator's true home."""
+        mission = self.log.header.mission
+        is_true_home = isinstance(self.scene, FloorScene) and self.scene.plan.guessed is None
+        return None if mission and "guessed" in mission.plan and is_true_home else mission
+
+    @cached_property
     def backdrop(self) -> Backdrop | None:
-        return backdrop_of(self.scene, self.log.header.profile, self.log.header.mission)
+        return backdrop_of(self.scene, self.log.header.profile, self.mission)
 
     def recording(
         self, senses: Sequence[dict[str, float]] = (), fixes: Sequence[Fix] = (), grown: RunLog | None = None
@@ -76,6 +84,8 @@ class Evidence:
         """
         log, truth = (grown, grown.truth) if grown else (self.log, self.truth)
         header, truth = log.header, None if truth is None else _on_robot_time(truth, log)
+        if header.mission and not self.mission:
+            fixes = () if truth is None else laid_over(fixes, log.legs, truth)
         return record(header.policy, header.profile, log.legs, senses, self.scene, truth, None, self.backdrop, fixes)
 
     def annotated(
@@ -102,7 +112,7 @@ class Evidence:
 
     def _missed(self, recording: Recording) -> Sequence[Patch]:
         """Floor that it was not to clean, or that was clean already, is not missed."""
-        if self.log.header.mission and (backdrop := recording.backdrop).known:
+        if self.mission and (backdrop := recording.backdrop).known:
             from sim.maps.sweep import Sweep
 
             return Sweep(backdrop.dirt > 0, recording.swept_s, backdrop.pixel_m, backdrop.origin_m).largest_patches()

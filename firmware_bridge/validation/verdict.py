@@ -109,7 +109,7 @@ def _assess_coverage(evidence: Evidence) -> Coverage:
 def _estimates(evidence: Evidence) -> dict[str, Any]:
     if evidence.log.damage or not (cleaning := evidence.cleaning):
         return {}
-    mission, missed, of_job = evidence.log.header.mission, cleaning.missed, None
+    mission, missed, of_job = evidence.mission, cleaning.missed, None
     if mission and not mission.is_whole_floor and cleaning.coverage:
         recording = evidence.estimated
         missed, of_job = list(recording.patches), float(recording.coverage(np.array([recording.duration_s]))[0])

@@ -1,5 +1,6 @@
 """Where a map-guided robot believed that it was, as a path in the map's frame."""
 
+import cmath
 import math
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -32,6 +33,23 @@ class Fix(NamedTuple):
     def of(cls, controller: Controller) -> Self:
         senses = controller.senses()
         return cls(controller.pose_on_map, senses.get("spread_m", 0.0), senses.get("doubt", 0.0), controller.coverage)
+
+
+def laid_over(fixes: Sequence[Fix], legs: Sequence[Leg], truth: Table) -> Sequence[Fix]:
+    """Turned and shifted from a frame of their own, to lie as near as they can to the true path."""
+    rows = [(leg.time_s, *fix.pose) for leg, fix in zip(legs, fixes, strict=False) if fix.pose]
+    if not rows:
+        return fixes
+    times_s, x_m, y_m, _ = np.transpose(rows)
+    ours, true = x_m + 1j * y_m, np.interp(times_s, truth[:, 0], truth @ (0, 1, 1j))
+    middle, true_middle = complex(ours.mean()), complex(true.mean())
+    angle_rad = cmath.phase(np.vdot(ours - middle, true - true_middle))
+
+    def moved(pose: Pose) -> Pose:
+        place = (complex(pose.x_m, pose.y_m) - middle) * cmath.rect(1, angle_rad) + true_middle
+        return Pose(place.real, place.imag, pose.heading_rad + angle_rad)
+
+    return [fix._replace(pose=fix.pose and moved(fix.pose)) for fix in fixes]
 
 
 class Belief(NamedTuple):

@@ -13,7 +13,7 @@ from sim.mapping.graph import Graph, Points
 
 TRAIL_GAP_M = 0.12
 LONGEST_CHORD_M, _MOST_DETOUR, _LEAST_LEAN = 0.6, 1.6, 0.3
-_CHANCE_SQUARENESS = 0.15
+_CHANCE_SQUARENESS, _CHANCE_CORNERS = 0.15, 3
 _LEAST_LINE_M, _LONGEST_LINE_M, _MOST_BULGE_M = 0.6, 2.0, 0.05
 
 
@@ -84,4 +84,6 @@ class Chords(NamedTuple):
     def square_corners(self, graph: Graph) -> float:
         """Of lines: how many more of their corners are square than chance would have it. Drift hardly changes this."""
         angles_rad = np.diff(np.angle(self.ways(graph)))
-        return float((np.cos(4 * angles_rad) - _CHANCE_SQUARENESS)[abs(np.sin(angles_rad)) > 0.5].sum())
+        return (
+            float((np.cos(4 * angles_rad) - _CHANCE_SQUARENESS)[abs(np.sin(angles_rad)) > 0.5].sum()) - _CHANCE_CORNERS
+        )

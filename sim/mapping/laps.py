@@ -11,12 +11,14 @@ from sim.mapping.chords import Chords, trail_nodes
 from sim.mapping.graph import Graph, Terms, along
 from sim.mapping.revisits import LEAST_LOOP, Revisit, find_revisits
 
-_MOST_TRIALS = 10
-_FIRST_DOUBT_TURNS, _DOUBT_TURNS = 1.2, 0.3
 _SAME_M, _SAME_RAD, _EVERY = 0.2, 0.15, 4  # deviations of a revisit, at every so many of its bumps
-_MOST_STRAIN, _WORTH, _SQUARE_WORTH = 6.0, 0.35, 80.0
-_LINK_COST, _CORNER_WORTH, _LAP_WORTH = 0.5, 6.0, 10.0
-_FIRST_REVISITS, _BEGINNINGS = 3, 2
+_FIRST_DOUBT_TURNS, _DOUBT_TURNS = 1.2, 0.3  # that drift may have added, before any revisit is taken and after
+# Effort: the revisits that may come first, the beginnings that are completed, and the fits tried for each.
+_FIRST_REVISITS, _BEGINNINGS, _MOST_TRIALS = 3, 2, 10
+# Merit, as the log of a likelihood.
+_WORTH = 0.35  # of each unit of a revisit's evidence, whose bumps are not independent
+_LINK_COST, _MOST_STRAIN = 0.5, 6.0  # what a true link costs, and what a revisit may cost beyond its worth
+_CORNER_WORTH, _SQUARE_WORTH, _LAP_WORTH = 6.0, 80.0, 10.0
 
 
 class _Links(NamedTuple):
@@ -78,11 +80,10 @@ def _completed(account: _Account, revisits: list[Revisit], nodes: Integers, odom
         readings = _readings(revisit, nodes, odometry, account.graph, _DOUBT_TURNS)
         errors = np.concatenate([terms.errors for terms in readings[0].terms(account.graph)])
         if len(readings) == 1 and errors @ errors < len(errors):
-            cost, evidence = (
-                account.cost + float(errors @ errors) / 2 - _LINK_COST * len(readings[0].later),
-                account.evidence + revisit.evidence,
+            cost = account.cost + float(errors @ errors) / 2 - _LINK_COST * len(readings[0].later)
+            account = _Account(
+                account.graph, account.links.joined(readings[0]), cost, account.evidence + revisit.evidence
             )
-            account = _Account(account.graph, account.links.joined(readings[0]), cost, evidence)
         elif trials < _MOST_TRIALS:
             trial = min((account.trying(new, revisit.evidence) for new in readings), key=lambda each: each.cost)
             trials += 1
@@ -99,7 +100,7 @@ def close_laps(odometry: Graph, wall_m: float) -> Graph | None:
     steps, model, lines = odometry.steps, odometry.model, Chords.of(odometry).lines(odometry)
     gained_rad2 = model.variance(steps.turn_rad, steps.distance_m, steps.after_bump) + odometry.twists_rad2
     revisits = find_revisits(odometry.places[nodes], np.diff(gained_rad2.cumsum()[nodes], prepend=0), wall_m)
-    square_worth = min(max(_CORNER_WORTH * (lines.square_corners(odometry) - 3), 0), _SQUARE_WORTH)
+    square_worth = min(max(_CORNER_WORTH * lines.square_corners(odometry), 0), _SQUARE_WORTH)
     nothing = _Account(odometry, _Links(nodes[:0], nodes[:0], np.zeros(0)))
     beginnings = [
         (nothing.trying(links, revisit.evidence), revisits[:number] + revisits[number + 1 :])

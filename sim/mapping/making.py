@@ -31,9 +31,11 @@ MOST_SURVEY_BUMPS = 3000  # the search for laps grows with their square
 MOST_CORE_LEGS = 6000  # later logs move no earlier one, so that each takes the same time
 MOST_SURVEYS_TRIED, MUCH_MORE, LEAST_CHORDS = 3, 1.1, 20
 WALL_M = 0.03  # between two passes along one wall
-# Of a survey that is trusted: its bumps that lie within so many WALL_M of another pass, and see Painting.
-LEAST_TIED_SHARE, TIED_WALLS, LEAST_OUTLINE_SHARE, MOST_CONFLICT_SHARE = 0.25, 3, 0.85, 0.09
+# A survey is trusted by the share of its bumps that lie within so many WALL_M of another pass, and by its Painting.
+LEAST_TIED_SHARE, TIED_WALLS = 0.25, 3
+LEAST_OUTLINE_SHARE, MOST_CONFLICT_SHARE = 0.85, 0.09
 LEAST_PLACED_SHARE, NOTED_PLACED_SHARE = 0.35, 0.9  # of the bumps of another log
+FEW_BUMPS = 60
 SURVEY_AGAIN = "Make a survey with `evosweep run surveyor`, let it end by itself, and map its log"
 
 
@@ -83,10 +85,8 @@ def _best_survey(outings: Sequence[Outing], robot: RobotProfile) -> tuple[int, G
             best, most_floor = (number, _squared_up(survey[0])), survey[1]
     if best:
         return best
-    name, those = (
-        (outings[0].name, "this run") if len(outings) == 1 else (f"{outings[0].name} and the rest", "any one run")
-    )
-    raise InputError(f"{name}: no lap of the walls can be closed in {those}, so a map would be wrong. {SURVEY_AGAIN}.")
+    names = outings[0].name + " and the other logs" * (len(outings) > 1)
+    raise InputError(f"{names}: no lap of the walls can be closed, so a map would be wrong. {SURVEY_AGAIN}.")
 
 
 class _Maker:
@@ -110,11 +110,15 @@ class _Maker:
     def add(self, number: int) -> None:
         name, track, _ = self._outings[number]
         parts, graph = lay_on(self._clearance, track, self._assumption, self._core.model), self._core
-        share = sum(int(part.run.met.sum()) for part in parts) / max(int(np.count_nonzero(track.end)), 1)
+        bumps = int(np.count_nonzero(track.end))
+        share = sum(int(part.run.met.sum()) for part in parts) / max(bumps, 1)
+        if not parts and bumps < FEW_BUMPS:
+            note("%s is too short to be found on the map, and is left out.", name)
+            return
         if share < LEAST_PLACED_SHARE:
             raise InputError(
                 f"{name}: this run cannot be found on the map that {self._outings[self.survey].name} gives, so it is "
-                "of another home, or too short. Leave it out. If the home has changed, start again with a new survey."
+                "most likely of another home. Leave it out. If the home has changed, start again with a new survey."
             )
         if share < NOTED_PLACED_SHARE:
             note("%s: only %.0f%% of this run was found on the map, and the rest is left out.", name, 100 * share)
@@ -122,10 +126,8 @@ class _Maker:
             graph = graph.joined(part.run)
         placed = [_Placed(number, part.traces[0].first <= 1) for part in parts]
         if len(self._core.runs) < MOST_CORE_LEGS:
-            self._core, self._in_core = (
-                _squared_up(tighten(graph, NARROW_GATES_M)),
-                self._in_core + placed,
-            )
+            self._core = _squared_up(tighten(graph, NARROW_GATES_M))
+            self._in_core += placed
             self._measure()
         else:
             graph = tighten(replace(graph, fixed=len(self._core.runs)), NARROW_GATES_M)

@@ -93,7 +93,7 @@ def tighten(graph: Graph, gates_m: Sequence[float]) -> Graph:
     for number, gate_m in enumerate(gates_m):
         ties, (axis_rad, squareness) = Ties.find(graph, chords, gate_m), lines.axis(graph)
         terms = [ties.terms(graph), *_gathering(graph, ties.nodes, gate_m)]
-        if number and squareness > LEAST_SQUARENESS and lines.square_corners(graph) > 3:
+        if number and squareness > LEAST_SQUARENESS and lines.square_corners(graph) > 0:
             terms.append(_squaring(graph, lines, axis_rad, _SLACK_RAD_PER_M * (gate_m - gates_m[-1])))
         graph = graph.improved(terms)
     return graph

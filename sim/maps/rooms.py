@@ -8,6 +8,7 @@ from robot.maps.plan import MAX_ZONES, FloorPlan, Zones
 from robot.track import Integers, Table
 
 LARGEST_FURNITURE_M2 = 4.0  # that stands free. The gaps around it are no doorways
+WIDEST_CRACK_M = 0.4  # in a wall, whose pieces are then no furniture
 WIDEST_DOOR_M, DOOR_SHARE = 1.3, 0.8  # of the width of the narrower room
 SMALLEST_ROOM_M2 = 2.0
 
@@ -41,8 +42,8 @@ def _passes(basins: Integers, widths_m: Table) -> list[tuple[int, int, float]]:
 
 def split_into_rooms(plan: FloorPlan) -> Zones:
     """`room1` is the largest. The plan must have a rim of wall."""
-    things, _ = ndimage.label(~plan.free, np.ones((3, 3)))
-    is_furniture = np.bincount(things.ravel()) * plan.pixel_m**2 < LARGEST_FURNITURE_M2
+    things, _ = ndimage.label(ndimage.distance_transform_edt(plan.free) * plan.pixel_m <= WIDEST_CRACK_M / 2)
+    is_furniture = np.bincount(things.ravel(), ~plan.free.ravel()) * plan.pixel_m**2 < LARGEST_FURNITURE_M2
     is_furniture[things[0, 0]] = False
     widths_m = 2 * plan.pixel_m * ndimage.distance_transform_edt(plan.free | is_furniture[things])
     peaks, basins = np.unique(np.where(widths_m > 0, _basins(widths_m), 0), return_inverse=True)

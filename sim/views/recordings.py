@@ -101,7 +101,7 @@ def ending_of(stop_reason: str) -> str:
     plain = {
         "steps": "its steps are used up",
         "minutes": "its time is up",
-        "done": "little is left to clean",
+        "done": "its job is done",
         "back_at_start": "it is back at its start",
         "lost": "it got lost, and there are keep-out zones",
         "no_way_back": "it found no way back to its start",

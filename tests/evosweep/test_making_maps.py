@@ -9,8 +9,11 @@ import numpy as np
 import pytest
 from PIL import Image
 from scipy import ndimage
+from scipy.spatial import KDTree
 
 import evosweep
+from firmware_bridge.validation.decisions import Replay
+from firmware_bridge.validation.evidence import Evidence
 from robot.maps.plan import box_around
 from sim.maps.reach import Reach
 from sim.maps.reading import read_map
@@ -155,3 +158,18 @@ def test_what_cannot_be_mapped_or_saved_is_refused_first(cli, survey):
     Path("wide.yaml").write_text("radius_m: 0.25")
     cli("run", "bounce", "--emulated", "--robot", "wide.yaml", "--steps", 3, "--log", "wide.mcap")
     assert "Give the logs of one robot" in cli("map", survey.log, "wide.mcap").err
+
+
+def test_a_run_too_short_to_find_is_left_out(caplog, folder, home, survey, first):
+    short = later_run(folder, home, "bounce", steps=5)
+    assert evosweep.survey_map([survey.log, short], "reference").to_data() == first.to_data()
+    assert "bounce.mcap is too short" in caplog.text
+
+
+def test_a_run_by_a_made_map_is_drawn_in_the_true_homes_frame(clean):
+    log = evosweep.read_log(clean.log)
+    senses = (replay := Replay(log.header)).catch_up(log.legs)
+    recording = Evidence.of(log).annotated(senses, replay.fixes)
+    believed, truth = (path[path[:, 0] > log.duration_s / 2, 1:] for path in (recording.belief.path, recording.truth))
+    assert np.median(KDTree(truth).query(believed)[0]) < 0.05
+    assert believed.mean(axis=0) == pytest.approx(truth.mean(axis=0), abs=0.3)
