@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evosweep.settings import Settings
 from robot.errors import InputError, note
-from robot.file_kinds import is_log
+from robot.file_kinds import ROS_SUFFIXES, is_log
 from robot.files import StrPath, real_path
 from robot.maps.plan import FloorPlan
 from robot.profile import RobotProfile
@@ -32,14 +32,11 @@ def _from_logs(files: Sequence[StrPath], on_progress: Callable[[int, int], objec
         profile = profile or log.header.profile
         if abs(log.header.profile.radius_m - profile.radius_m) > SAME_RADIUS_M:
             raise InputError(f"{file}: its robot is not as wide as that of {files[0]}. Give the logs of one robot.")
-        # A copy of a log would count twice.
-        outings[log.header.started_ns, log.header.seed, len(log.legs)] = Outing(
-            str(file), log.track, log.header.undock_mm
-        )
+        when = log.header.started_ns, log.header.seed, len(log.legs)  # a copy of a log counts once
+        outings[when] = Outing(str(file), log.track, log.header.undock_mm)
     assert profile
-    return make_map(
-        [outings[key] for key in sorted(outings)], profile, lambda done: on_progress(done, len(outings))
-    ), profile
+    plan = make_map([outings[when] for when in sorted(outings)], profile, lambda done: on_progress(done, len(outings)))
+    return plan, profile
 
 
 def survey_map(
@@ -63,7 +60,12 @@ def survey_map(
         profile = checked.robot_over(RobotProfile())
         survey = MapSurvey(load_map(str(files[0]), profile), profile, sources)
     else:
+        from sim.mapping.remaking import with_marks_of
+
         plan, profile = _from_logs(files, on_progress)
+        for earlier in map(Path, targets):
+            if earlier.suffix.lower() in ROS_SUFFIXES and earlier.is_file() and earlier.stat().st_size:
+                plan = with_marks_of(plan, earlier)
         survey = MapSurvey(plan, checked.robot_over(profile), sources)
     for target in targets:
         survey.save(target)

@@ -3,6 +3,7 @@
 import math
 import shlex
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -67,6 +68,7 @@ def clean(folder, home, first):
 def test_a_survey_ends_by_itself_and_gives_the_outline_rooms_cliff_and_dock(folder, home, survey, first):
     plan, true = read_map(folder / "first.yaml"), floor_of(home)
     assert (survey.stop_reason, survey.cut_short) == ("done", False)
+    assert evosweep.read_log(survey.log).header.max_s == 7200
     assert survey.duration_s < 3 * true.ideal_s(0.3)
     assert sorted((side.stop - side.start) * plan.pixel_m for side in box_around(plan.free)) == pytest.approx(
         [4, 6.5], abs=0.3
@@ -173,3 +175,13 @@ def test_a_run_by_a_made_map_is_drawn_in_the_true_homes_frame(clean):
     believed, truth = (path[path[:, 0] > log.duration_s / 2, 1:] for path in (recording.belief.path, recording.truth))
     assert np.median(KDTree(truth).query(believed)[0]) < 0.05
     assert believed.mean(axis=0) == pytest.approx(truth.mean(axis=0), abs=0.3)
+
+
+def test_a_map_that_is_made_again_keeps_its_owners_marks_or_is_refused(tmp_path, survey):
+    evosweep.survey_map(survey.log, save=(file := tmp_path / "home.yaml"))
+    file.write_text(file.read_text().replace("room2", "study") + "keep_out: [-0.3, -0.3, 0.3, 0.3]\n")
+    again = evosweep.survey_map(survey.log, save=file)
+    assert (list(again.zones_m2), again.keep_out_m2) == (["room1", "study"], pytest.approx(0.36, abs=0.05))
+    write_ros_map(file, replace(plan := read_map(file), origin_m=(plan.origin_m[0] + 2, plan.origin_m[1]), dock=None))
+    with pytest.raises(evosweep.InputError, match="does not lie as it does"):
+        evosweep.survey_map(survey.log, save=file)

@@ -57,7 +57,8 @@ def test_the_demo_does_the_whole_job_and_keeps_earlier_logs(cli, tmp_path):
     (tmp_path / "d" / "run.mcap").write_text("earlier")
     ended = cli("demo", "--out", "d", "--json")
     assert (ended.code, ended.json["verdict"]) == (0, "pass")
-    assert ended.json["coverage_true"] >= 0.999
+    assert ended.json["coverage_true"] >= 0.999 and ended.json["coverage_estimated"] > 0.85
+    assert all(Path(ended.json[name]).is_file() for name in ("map", "map_picture", "navigator_gif"))
     assert (tmp_path / "d" / "run.mcap").read_text() == "earlier"
 
 

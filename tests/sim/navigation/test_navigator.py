@@ -196,3 +196,11 @@ def test_a_pocket_is_left_alone_and_counts_as_missed():
 def test_the_logarithm_is_close():
     values = np.geomspace(1e-200, 1e20, 999)
     assert np.abs([*map(logarithm, values)] - np.log(values)).max() < 0.003
+
+
+@pytest.mark.parametrize("returns", [False, True])
+def test_the_stop_leaf_ends_a_run_after_any_way_back(returns):
+    policy = floor_policy(["floor_left", 0.7, {"do": "stop"}, {"do": "sweep"}])
+    navigator, body, driven = clean(TWO_ROOMS, start=START, policy=policy, returns=returns)
+    assert driven.stop_reason == "done" and 0.3 < navigator.coverage < 0.45
+    assert (math.dist(body.pose[:2], START[:2]) < 0.3) == returns
