@@ -75,5 +75,6 @@ def _next_step(logs: list[str], saved: list[str]) -> str:
 def _chassis_flags(log: str) -> str:
     """Those that reach the robot of this log."""
     header = evosweep.read_log(log).header
-    kind = [] if header.chassis == "native" else ["--chassis", header.chassis]
-    return shlex.join([*kind, *(["--emulated"] if header.scene else ["--port", header.port]), "--dock"])
+    return shlex.join(
+        ["--chassis", header.chassis, *(["--emulated"] if header.scene else ["--port", header.port]), "--dock"]
+    )

@@ -68,8 +68,8 @@ class Evidence:
     def mission(self) -> Mission | None:
         """None unless it is in the scene's frame, which a made map never shares with an emulator's true home."""
         mission = self.log.header.mission
-        is_true_home = isinstance(self.scene, FloorScene) and self.scene.plan.guessed is None
-        return None if mission and "guessed" in mission.plan and is_true_home else mission
+        is_apart = mission and "guessed" in mission.plan and self.reach and self.reach.plan.guessed is None
+        return None if is_apart else mission
 
     @cached_property
     def backdrop(self) -> Backdrop | None:
