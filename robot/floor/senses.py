@@ -188,33 +188,39 @@ def travelling(robot: RobotState) -> float:
     return robot.job.goal >= 0
 
 
-_STRIDE_M, _MOST_BEND_RAD = 1.5, 290 * DEGREE
+_STRIDE_M, _MOST_BEND_RAD = 1.5, 290 * DEGREE  # a loop within one stride is no lap
 _MOST_DRIFT_RAD = 1.5 * math.tau  # a compass takes a curved wall for drift
+_LEAST_LAP_SHARE = 0.5  # of all that it has driven. A shorter lap is one of a pocket, and counts in part
 
 
 @sense(0, 10, drawn=False)
 @dataclass(slots=True)
 class Laps:
-    """How often it has followed the walls right round. Loops within 1.5 m, as in a pocket, do not count."""
+    """How often it has followed the walls right round. Loops in a pocket count for little."""
 
+    laps: float = 0.0
     wound_rad: float = 0.0  # by odometry
     drift_rad: float = 0.0  # of that, by the compass
     heading_rad: float = 0.0
     # Where its latest stride ended, and how far it has wound since.
     x_m: float = 0.0
     y_m: float = 0.0
+    travelled_m: float = 0.0
     bend_rad: float = 0.0
 
     def update(self, robot: RobotState) -> None:
-        turned_rad = robot.turn_rad + robot.arc_rad
-        self.drift_rad += wrap(self.heading_rad + turned_rad - robot.estimate.heading_rad)
-        self.bend_rad, self.heading_rad = self.bend_rad + turned_rad, robot.estimate.heading_rad
+        estimate, turned_rad = robot.estimate, robot.turn_rad + robot.arc_rad
+        self.drift_rad += wrap(self.heading_rad + turned_rad - estimate.heading_rad)
+        self.bend_rad, self.heading_rad = self.bend_rad + turned_rad, estimate.heading_rad
         if abs(self.bend_rad) > _MOST_BEND_RAD:
             self.bend_rad = wrap(self.bend_rad)
-        dx_m, dy_m = robot.estimate.x_m - self.x_m, robot.estimate.y_m - self.y_m
+        dx_m, dy_m = estimate.x_m - self.x_m, estimate.y_m - self.y_m
         if dx_m * dx_m + dy_m * dy_m > _STRIDE_M * _STRIDE_M:
             self.wound_rad = self.wound_rad + self.bend_rad if is_following(robot) else max(self.wound_rad, 0.0)
-            self.x_m, self.y_m, self.bend_rad = robot.estimate.x_m, robot.estimate.y_m, 0.0
+            ahead = (self.wound_rad - min(self.drift_rad, _MOST_DRIFT_RAD)) / math.tau - self.laps
+            self.laps += min(max(ahead, 0.0), (1 - self.travelled_m / estimate.travelled_m) / _LEAST_LAP_SHARE)
+            self.wound_rad -= math.tau * (ahead > 1.5)
+            self.x_m, self.y_m, self.travelled_m, self.bend_rad = estimate.x_m, estimate.y_m, estimate.travelled_m, 0.0
 
     def read(self, robot: RobotState) -> float:
-        return (self.wound_rad - min(self.drift_rad, _MOST_DRIFT_RAD)) / math.tau
+        return self.laps

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from robot.estimation.kalman import HEADING
+from robot.estimation.kalman import HEADING, SIZE
 from robot.estimation.motion_model import MotionModel
 from robot.maps.clearance import Clearance
 from robot.track import Track
-from sim.localising.following import Steps, Trace, extend_backwards, search, steps_of
+from sim.localising.following import Steps, Trace, extend_backwards, extend_forwards, search, steps_of
 from sim.localising.searching import Assumption
 from sim.mapping.graph import Graph, Terms
 
@@ -73,3 +73,12 @@ def lay_on(clearance: Clearance, track: Track, assumption: Assumption, model: Mo
         else:
             parts.append(alone)
     return parts
+
+
+def followed_on(clearance: Clearance, track: Track, assumption: Assumption, run: Graph) -> Graph:
+    """With as many more of the track's legs as the map explains. The run is its first legs."""
+    legs = len(run.poses)
+    means = np.column_stack([run.poses, run.biases[run.runs, : SIZE - 3]])
+    known = Trace(0, means, np.zeros(legs), run.met, assumption.noise)
+    rest = extend_forwards(clearance, steps_of(track), known, legs - 1)
+    return _along(track, [known.between(0, legs - 1), rest], run.model).run

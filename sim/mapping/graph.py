@@ -99,8 +99,9 @@ class Graph:
         steps, ends, runs, poses, biases = list[Any](map(np.concatenate, zip(ours, theirs, strict=True)))
         return replace(self, steps=steps.view(np.recarray), ends=ends, runs=runs, poses=poses, biases=biases)
 
-    def run(self, number: int) -> Self:
-        own = self.runs == number
+    def run(self, number: int, legs: int | None = None) -> Self:
+        """Or only so many of its legs."""
+        own = np.flatnonzero(self.runs == number)[:legs]
         columns = self.steps[own], self.ends[own], self.runs[own] - number, self.poses[own]
         return type(self)(self.model, *columns, self.biases[number, None])
 

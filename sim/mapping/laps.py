@@ -13,6 +13,7 @@ from sim.mapping.revisits import LEAST_LOOP, Revisit, find_revisits
 
 _SAME_M, _SAME_RAD, _EVERY = 0.2, 0.15, 4  # deviations of a revisit, at every so many of its bumps
 _FIRST_DOUBT_TURNS, _DOUBT_TURNS = 1.2, 0.3  # that drift may have added, before any revisit is taken and after
+_CROSSING_M, _LONG_EVIDENCE = 0.8, 25.0
 # Effort: the revisits that may come first, the beginnings that are completed, and the fits tried for each.
 _FIRST_REVISITS, _BEGINNINGS, _MOST_TRIALS = 3, 2, 10
 # Merit, as the log of a likelihood.
@@ -92,14 +93,29 @@ def _completed(account: _Account, revisits: list[Revisit], nodes: Integers, odom
     return account
 
 
+def _legs_on_walls(odometry: Graph, nodes: Integers, revisits: list[Revisit]) -> int:
+    """Until it first crosses the floor after its last long revisit. The short ones that follow are often false."""
+    least = min(_LONG_EVIDENCE, revisits[0].evidence)
+    last = max(int(nodes[revisit.later[-1]]) for revisit in revisits if revisit.evidence >= least)
+    steps = odometry.steps[last + 1 :]
+    return last + 1 + int(np.argmax([*((abs(steps.distance_m) > _CROSSING_M) & (abs(steps.arc_rad) < 0.3)), True]))
+
+
 def close_laps(odometry: Graph, wall_m: float) -> Graph | None:
-    """None if it never came round again. `wall_m` is how far one pass along a wall lies from another."""
+    """The run until it last leaves the walls that it has lapped, or None if it never came round again.
+
+    `wall_m` is how far one pass along a wall lies from another.
+    """
     nodes = trail_nodes(odometry)
     if len(nodes) < 2 * LEAST_LOOP:
         return None
     steps, model, lines = odometry.steps, odometry.model, Chords.of(odometry).lines(odometry)
     gained_rad2 = model.variance(steps.turn_rad, steps.distance_m, steps.after_bump) + odometry.twists_rad2
     revisits = find_revisits(odometry.places[nodes], np.diff(gained_rad2.cumsum()[nodes], prepend=0), wall_m)
+    if not revisits:
+        return None
+    legs = _legs_on_walls(odometry, nodes, revisits)
+    revisits = [revisit for revisit in revisits if nodes[revisit.later[-1]] < legs]
     square_worth = min(max(_CORNER_WORTH * lines.square_corners(odometry), 0), _SQUARE_WORTH)
     nothing = _Account(odometry, _Links(nodes[:0], nodes[:0], np.zeros(0)))
     beginnings = [
@@ -110,4 +126,4 @@ def close_laps(odometry: Graph, wall_m: float) -> Graph | None:
     beginnings.sort(key=lambda pair: -pair[0].merit(lines, square_worth))
     accounts = [_completed(account, rest, nodes, odometry) for account, rest in beginnings[:_BEGINNINGS]]
     best = max([nothing, *accounts], key=lambda account: account.merit(lines, square_worth))
-    return best.graph.improved(best.links.terms(best.graph)) if best.evidence else None
+    return best.graph.improved(best.links.terms(best.graph)).run(0, legs) if best.evidence else None

@@ -15,7 +15,7 @@ from robot.motion import Pose
 from robot.profile import RobotProfile
 from robot.track import Track
 from sim.localising.searching import ROUGH_TIMES, assumed_drift, usual_assumption
-from sim.mapping.adding import lay_on
+from sim.mapping.adding import followed_on, lay_on
 from sim.mapping.chords import Chords, trail_nodes
 from sim.mapping.graph import Graph
 from sim.mapping.laps import close_laps
@@ -95,6 +95,12 @@ class _Maker:
         self.survey, self._core = _best_survey(outings, robot)
         self._in_core, self._others = [_Placed(self.survey, True)], list[tuple[_Placed, Graph]]()
         self._measure()
+        if len((track := outings[self.survey].track).end) > len(self._core.runs):
+            self._refit(followed_on(self._clearance, track, self._assumption, self._core))
+
+    def _refit(self, graph: Graph) -> None:
+        self._core = _squared_up(tighten(graph, NARROW_GATES_M))
+        self._measure()
 
     def _runs(self) -> list[tuple[_Placed, Graph]]:
         core = [(placed, self._core.run(number)) for number, placed in enumerate(self._in_core)]
@@ -126,9 +132,8 @@ class _Maker:
             graph = graph.joined(part.run)
         placed = [_Placed(number, part.traces[0].first <= 1) for part in parts]
         if len(self._core.runs) < MOST_CORE_LEGS:
-            self._core = _squared_up(tighten(graph, NARROW_GATES_M))
             self._in_core += placed
-            self._measure()
+            self._refit(graph)
         else:
             graph = tighten(replace(graph, fixed=len(self._core.runs)), NARROW_GATES_M)
             self._others += [(each, graph.run(run)) for run, each in enumerate(placed, len(self._in_core))]

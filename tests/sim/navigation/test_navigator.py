@@ -77,7 +77,7 @@ def test_any_robot_keeps_within_its_tables_even_when_it_believes_itself_outside(
     policy = floor_policy({"do": "sweep", "daring_m": daring_m})
     plain = Plain(policy, make_chart(plan, robot), Pose(0.6, 0.5, 0), robot)
     outcomes = [Outcome(), Outcome(4500, 10_000, 0, 1000, 3), Outcome(9000, 10_000, 9000, 1000, 1)]
-    assert all(isinstance(plain.step(outcome), Motion) for outcome in outcomes)
+    assert all(isinstance(plain._decide(outcome), Motion) for outcome in outcomes)
 
 
 def test_a_score_depends_on_no_other_tree():
