@@ -20,7 +20,7 @@ def swept_m2(weights, seed):
 
 
 random, mean, spread = np.random.default_rng(0), np.zeros((3, 4)), np.full((3, 4), 2.0)
-for generation in range(20):
+for generation in range(10):
     tries = random.normal(mean, spread, (30, 3, 4))
     rewards = [sum(swept_m2(weights, seed) for seed in (generation, generation + 100)) / 2 for weights in tries]
     best = tries[np.argsort(rewards)[-6:]]

@@ -1,7 +1,9 @@
+import gc
 import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -12,6 +14,18 @@ os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 pytest.register_assert_rewrite("tests.firmware_bridge.native_suite")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # numba leaves millions of objects to look through
+
+# One worker compiles navigator while the other runs what needs no compiler. The longest files come next.
+FIRST = ("navigation", "arduino", "roomba", "fuzz", "test_estimates", "test_running", "test_docs", "evosweep")
+
+
+def pytest_collection_modifyitems(items):
+    def rank(item):
+        parts = Path(item.nodeid.partition("::")[0]).with_suffix("").parts
+        return next((place for place, name in enumerate(FIRST) if name in parts), len(FIRST))
+
+    items.sort(key=rank)
 
 
 @pytest.fixture(autouse=True)

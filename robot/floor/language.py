@@ -175,7 +175,7 @@ class FloorLanguage(TreeLanguage):
         return GuardedController(language.watcher, own, setup)
 
     def usual_limits(self, genome: Tree, steps: int) -> Limits:
-        stops = any(type(node) is FloorLeaf and node.action == "stop" for node in preorder(genome))
+        stops = any(type(node) is FloorLeaf and node.action in ("stop", "explore") for node in preorder(genome))
         return Limits(seconds=(STOPPING_RUN_MINUTES if stops else RUN_MINUTES) * 60.0)
 
 

@@ -190,7 +190,7 @@ def travelling(robot: RobotState) -> float:
 
 _STRIDE_M, _MOST_BEND_RAD = 1.5, 290 * DEGREE  # a loop within one stride is no lap
 _MOST_DRIFT_RAD = 1.5 * math.tau  # a compass takes a curved wall for drift
-_LEAST_LAP_SHARE = 0.5  # of all that it has driven. A shorter lap is one of a pocket, and counts in part
+_LEAST_LAP_SHARE = 0.35  # of all that it has driven. A shorter lap is one of a pocket, and counts in part
 
 
 @sense(0, 10, drawn=False)

@@ -56,6 +56,17 @@ def along(nodes: Integers, directions: Points) -> list[tuple[ArrayLike, ArrayLik
     return [(3 * nodes + X, directions.real), (3 * nodes + Y, directions.imag)]
 
 
+def _least_squares(jacobian: Any, targets: Table, dense: int) -> Table:
+    """The last `dense` unknowns touch a whole run each, which would slow the factoring, so they are kept apart."""
+    normal = (jacobian.T @ jacobian + _DAMPING * sparse.eye_array(jacobian.shape[1])).tocsc()
+    pulls, border = jacobian.T @ targets, normal[:, -dense:].toarray()
+    factors = splu(normal[:-dense, :-dense], "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    solved = factors.solve(np.column_stack([border, pulls])[:-dense])
+    left = np.column_stack([border, pulls])[-dense:] - border[:-dense].T @ solved
+    last = np.linalg.solve(left[:, :-1], left[:, -1])
+    return np.concatenate([solved[:, -1] - solved[:, :-1] @ last, last])
+
+
 @kernel
 def _predict(
     steps: Steps, means: Table, twists_rad2: Table, noise: Noise, jacobians: Table, covariances: Table
@@ -194,10 +205,8 @@ class Graph:
                 for errors, unknowns, slopes in everything
             ]
         )
-        jacobian, step = jacobian.tocsc()[:, 3 * self.fixed :], np.zeros(size)
-        normal = (jacobian.T @ jacobian + _DAMPING * sparse.eye_array(jacobian.shape[1])).tocsc()
-        factors = splu(normal, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
-        step[3 * self.fixed :] = -factors.solve(jacobian.T @ np.concatenate([each.errors for each in everything]))
+        step, errors = np.zeros(size), np.concatenate([each.errors for each in everything])
+        step[3 * self.fixed :] = _least_squares(jacobian.tocsc()[:, 3 * self.fixed :], -errors, self.biases.size)
         poses, biases = np.split(step, [self.poses.size])
         return replace(
             self, poses=self._shifted(poses.reshape(-1, 3)), biases=self.biases + biases.reshape(self.biases.shape)

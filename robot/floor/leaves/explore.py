@@ -10,7 +10,7 @@ from robot.floor.state import LONGEST_MOTION_M, ROAMING, Move, RobotState
 
 NUMBERS = {
     "hops": Number(0, 5, 50, "Along whatever it meets. It goes on while that curves like an island"),
-    "crossings_per_m": Number(0, 0.15, 2, "For each metre driven before the first, it makes this many, and then stops"),
+    "crossings_per_m": Number(0, 0.1, 2, "For each metre driven before the first, it makes this many, and then stops"),
 }
 _LEAST_TURN_DEG, _MOST_TURN_DEG = 75, 175
 _ISLAND_RAD, _ROUND_RAD = 50 * DEGREE, 380 * DEGREE
