@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from robot.motion import End
 from robot.profile import RobotProfile
@@ -46,5 +47,5 @@ def test_a_place_with_no_square_walls_is_mapped(outline, laps, wobble_m, veer_de
     plan = make_map([Outing("laps", track, 0)], RobotProfile(), lambda done: None)
     inside_m2 = abs((outline[:-1].conj() * outline[1:]).imag.sum()) / 2
     assert plan.free.sum() * plan.pixel_m**2 == pytest.approx(inside_m2 + 0.17 * abs(np.diff(outline)).sum(), rel=0.05)
-    places = plan.centres_m(np.argwhere(plan.free))[::20] @ (1, 1j)
+    places = plan.centres_m(np.argwhere(plan.free & ~ndimage.binary_erosion(plan.free))) @ (1, 1j)
     assert abs(places - places[:, None]).max() == pytest.approx(abs(outline - outline[:, None]).max() + 0.3, rel=0.05)
