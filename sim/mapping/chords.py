@@ -14,7 +14,7 @@ from sim.mapping.graph import Graph, Points
 TRAIL_GAP_M = 0.12
 LONGEST_CHORD_M, _MOST_DETOUR, _LEAST_LEAN = 0.6, 1.6, 0.3
 _CHANCE_SQUARENESS, _CHANCE_CORNERS = 0.15, 3
-_LEAST_LINE_M, _LONGEST_LINE_M, _MOST_BULGE_M = 0.6, 2.0, 0.05
+_LEAST_LINE_M, _LONGEST_LINE_M, _MOST_BULGE_M = 1.2, 3.0, 0.08
 
 
 def trail_nodes(graph: Graph) -> Integers:

@@ -26,6 +26,7 @@ type Points = NDArray[np.complex128]  # x + iy
 USUAL_BIASES = np.array([1.0, 1.0, 0.0, 0.0])
 _KICK, _KICK_RAD = 3, 0.3 * DEGREE
 _MEAN_GAIN_DEVIATION = 1e-4  # no bump tells the scale, and a smaller map would fit its errors better
+_TURN_BIAS_SHARE = 0.2  # smaller turns would flatten ragged walls, which fits better but swells the map
 _DAMPING = 1e-4  # it holds whatever nothing else does
 
 
@@ -180,7 +181,7 @@ class Graph:
 
     def _priors(self) -> list[Terms]:
         model, unknowns = self.model, self.poses.size + np.arange(self.biases.size).reshape(self.biases.shape)
-        deviations = (model.distance_bias(), model.turn_bias(), model.veer_rad_per_m(), _KICK_RAD)
+        deviations = (model.distance_bias(), model.turn_bias(_TURN_BIAS_SHARE), model.veer_rad_per_m(), _KICK_RAD)
         errors, gain = self.biases - USUAL_BIASES, DISTANCE_GAIN - 3
         terms = [Terms.of(errors.ravel(), np.tile(deviations, len(errors)), (unknowns.ravel(), 1))]
         if not self.fixed:
