@@ -72,8 +72,8 @@ def noise_on(plan: FloorPlan, model: MotionModel) -> Noise:
     return noise._replace(wall_m2=wall_m * wall_m, unmapped=unmapped)
 
 
-def usual_assumption(plan: FloorPlan, model: MotionModel) -> Assumption:
-    biases = _biases((1, 1, 0), (model.distance_bias(), model.turn_bias(), model.veer_rad_per_m()))
+def usual_assumption(plan: FloorPlan, model: MotionModel, turn_gain: float = 1.0) -> Assumption:
+    biases = _biases((1, turn_gain, 0), (model.distance_bias(), model.turn_bias(), model.veer_rad_per_m()))
     return Assumption([biases], noise_on(plan, model), 1)
 
 

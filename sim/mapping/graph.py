@@ -12,7 +12,7 @@ from scipy.sparse.linalg import splu
 
 from robot.arithmetic import DEGREE
 from robot.estimation import kalman
-from robot.estimation.kalman import DISTANCE_GAIN, HEADING, SIZE, Noise, X, Y
+from robot.estimation.kalman import DISTANCE_GAIN, HEADING, SIZE, TURN_GAIN, Noise, X, Y
 from robot.estimation.motion_model import MotionModel
 from robot.maps.plan import Mask
 from robot.motion import LAST_OBSTACLE, LEFT_BUMPER, RADIANS_PER_CDEG, RIGHT_BUMPER
@@ -26,7 +26,7 @@ type Points = NDArray[np.complex128]  # x + iy
 USUAL_BIASES = np.array([1.0, 1.0, 0.0, 0.0])
 _KICK, _KICK_RAD = 3, 0.3 * DEGREE
 _MEAN_GAIN_DEVIATION = 1e-4  # no bump tells the scale, and a smaller map would fit its errors better
-_TURN_BIAS_SHARE = 0.2  # smaller turns would flatten ragged walls, which fits better but swells the map
+_CALIBRATED_SHARE = 0.2  # of the turn bias. Smaller turns flatten ragged walls, which fits better but swells the map
 _DAMPING = 1e-4  # it holds whatever nothing else does
 
 
@@ -92,6 +92,7 @@ class Graph:
     poses: Table
     biases: Table  # of each run
     fixed: int = 0  # so many of the first nodes stay where they are
+    is_calibrated: bool = False  # its turns are known to be about right
 
     @classmethod
     def of_run(cls, track: Track, model: MotionModel) -> Self:
@@ -121,6 +122,11 @@ class Graph:
         """About its first place, which becomes the origin."""
         places = (self.places - self.places[0]) * np.exp(1j * angle_rad)
         return replace(self, poses=np.column_stack([places.real, places.imag, self.poses[:, HEADING] + angle_rad]))
+
+    @property
+    def turn_gain(self) -> float:
+        """Of the first run."""
+        return float(self.biases[0, TURN_GAIN - 3])
 
     @property
     def met(self) -> Mask:
@@ -181,7 +187,8 @@ class Graph:
 
     def _priors(self) -> list[Terms]:
         model, unknowns = self.model, self.poses.size + np.arange(self.biases.size).reshape(self.biases.shape)
-        deviations = (model.distance_bias(), model.turn_bias(_TURN_BIAS_SHARE), model.veer_rad_per_m(), _KICK_RAD)
+        turn_bias = model.turn_bias(_CALIBRATED_SHARE if self.is_calibrated else 1)
+        deviations = (model.distance_bias(), turn_bias, model.veer_rad_per_m(), _KICK_RAD)
         errors, gain = self.biases - USUAL_BIASES, DISTANCE_GAIN - 3
         terms = [Terms.of(errors.ravel(), np.tile(deviations, len(errors)), (unknowns.ravel(), 1))]
         if not self.fixed:

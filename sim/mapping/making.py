@@ -30,6 +30,7 @@ MOST_LEGS = 100_000  # of one log: about a day
 MOST_SURVEY_BUMPS = 3000  # the search for laps grows with their square
 MOST_CORE_LEGS = 6000  # later logs move no earlier one, so that each takes the same time
 MOST_SURVEYS_TRIED, MUCH_MORE, LEAST_CHORDS = 3, 1.1, 20
+CALIBRATED_GAIN_ERROR = 0.04
 WALL_M = 0.03  # between two passes along one wall
 # A survey is trusted by the share of its bumps that lie within so many WALL_M of another pass, and by its Painting.
 LEAST_TIED_SHARE, TIED_WALLS = 0.25, 3
@@ -59,7 +60,10 @@ def _surveyed(outing: Outing, robot: RobotProfile) -> tuple[Graph, int] | None:
         graph = close_laps(Graph.of_run(track, MotionModel(assumed_drift(robot), roughness)), roughness * WALL_M)
         if graph is None or len(Chords.of(graph).starts) < LEAST_CHORDS:
             continue
-        graph = tighten(graph, np.multiply(WIDE_GATES_M, math.sqrt(roughness)).tolist())
+        gates_m = np.multiply(WIDE_GATES_M, math.sqrt(roughness)).tolist()
+        loose = tighten(graph, gates_m)
+        is_calibrated = abs(loose.turn_gain - 1) < CALIBRATED_GAIN_ERROR
+        graph = tighten(replace(graph, is_calibrated=True), gates_m) if is_calibrated else loose
         tied = np.unique(Ties.find(graph, Chords.of(graph), TIED_WALLS * roughness * WALL_M).nodes)
         plan, outline_share, conflict_share = paint(outing.name, [graph], robot.radius_m)
         is_tied = len(tied) >= LEAST_TIED_SHARE * len(trail_nodes(graph))
@@ -99,7 +103,7 @@ class _Maker:
             self._refit(followed_on(self._clearance, track, self._assumption, self._core))
 
     def _refit(self, graph: Graph) -> None:
-        self._core = _squared_up(tighten(graph, NARROW_GATES_M))
+        self._core = _squared_up(tighten(replace(graph, is_calibrated=self._core.is_calibrated), NARROW_GATES_M))
         self._measure()
 
     def _runs(self) -> list[tuple[_Placed, Graph]]:
@@ -111,7 +115,10 @@ class _Maker:
 
     def _measure(self) -> None:
         reach = Reach(self._plan(), self._robot.radius_m, self._robot.swath_m)
-        self._clearance, self._assumption = measure_clearance(reach), usual_assumption(reach.plan, self._core.model)
+        self._clearance, self._assumption = (
+            measure_clearance(reach),
+            usual_assumption(reach.plan, self._core.model, self._core.turn_gain),
+        )
 
     def add(self, number: int) -> None:
         name, track, _ = self._outings[number]
@@ -147,6 +154,13 @@ class _Maker:
         return None
 
     def finish(self) -> FloorPlan:
+        if not self._core.is_calibrated:
+            name, error = self._outings[self.survey].name, abs(self._core.turn_gain - 1)
+            note(
+                "%s: the robot's turns seem to be %.0f%% off. After `evosweep calibrate` it maps better.",
+                name,
+                100 * error,
+            )
         plan = self._plan().cropped()
         return replace(plan, zones=split_into_rooms(plan), dock=self._dock(plan))
 

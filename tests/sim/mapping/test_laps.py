@@ -1,5 +1,7 @@
 """Laps of outlines with no square corner, made here with none of the simulator's code."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -49,3 +51,11 @@ def test_a_place_with_no_square_walls_is_mapped(outline, laps, wobble_m, veer_de
     assert plan.free.sum() * plan.pixel_m**2 == pytest.approx(inside_m2 + 0.17 * abs(np.diff(outline)).sum(), rel=0.05)
     places = plan.centres_m(np.argwhere(plan.free & ~ndimage.binary_erosion(plan.free))) @ (1, 1j)
     assert abs(places - places[:, None]).max() == pytest.approx(abs(outline - outline[:, None]).max() + 0.3, rel=0.05)
+
+
+def test_turns_that_are_far_off_are_estimated_and_named(caplog):
+    track = laps_of(np.array([0, 8, 8 + 3j, 5 + 3j, 5 + 7j, 2 + 7j, 2 + 4j, 4j, 0]), 3, 0.01, 0, seed=0)
+    track = track._replace(turn_cdeg=(track.turn_cdeg * 1.09).astype(int))
+    plan = make_map([Outing("laps", track, 0)], RobotProfile(), lambda done: None)
+    assert sorted(np.ptp(plan.centres_m(np.argwhere(plan.free)), axis=0)) == pytest.approx([7.35, 8.35], abs=0.25)
+    assert re.search(r"turns seem to be [6-9]% off", caplog.text)
