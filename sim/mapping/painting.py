@@ -47,7 +47,8 @@ def _room_for_centre(votes: Votes) -> Mask:
     rim = (holes > 0) & ndimage.binary_dilation(room)
     is_open = np.bincount(holes[rim], ~by_room[rim] - _SOLID_SHARE, count + 1) < 0
     is_open[[0, holes[0, 0]]] = False
-    return np.asarray(room | (is_open[holes] & (by_room | (apart_m > _THING_M))))
+    parts, _ = ndimage.label(room := room | (is_open[holes] & (by_room | (apart_m > _THING_M))))
+    return np.isin(parts, np.unique(parts[room & votes.driven]))  # the inside of a thing is no floor
 
 
 def _obstacles(room: Mask, radius_m: float) -> Mask:

@@ -108,10 +108,11 @@ def test_a_later_run_drops_what_has_gone(folder, survey, clean):
 
 
 def test_a_later_survey_adds_a_room_whose_door_was_shut(folder, home):
-    shut = later_run(folder, home_with(folder, "shut", SOFA, (3.9, 1.2, 4.1, 2.1)), "surveyor")
+    half = home_with(folder, "shut", SOFA, (3.9, 1.2, 4.1, 2.1))
+    shut = later_run(folder, half, "surveyor")
     one, two = (evosweep.survey_map(logs) for logs in (shut, [shut, later_run(folder, home, "surveyor")]))
     assert (len(one.zones_m2), len(two.zones_m2)) == (1, 2)
-    assert two.floor_m2 - one.floor_m2 == pytest.approx(6.9, abs=0.8)
+    assert [one.floor_m2, two.floor_m2] == pytest.approx([floor_of(half).floor_m2, floor_of(home).floor_m2], rel=0.05)
 
 
 def test_logs_beyond_the_first_few_move_no_others(monkeypatch, home, survey, clean):
