@@ -26,6 +26,10 @@ class Part(NamedTuple):
     traces: list[Trace]
     cost: float
 
+    @property
+    def span_m(self) -> float:
+        return float(np.hypot(*np.ptp(self.run.poses[:, :HEADING], axis=0)))
+
 
 def _along(track: Track, traces: list[Trace], model: MotionModel) -> Part:
     """From the first to the last, and by odometry between them."""

@@ -15,7 +15,7 @@ from robot.motion import Pose
 from robot.profile import RobotProfile
 from robot.track import Track
 from sim.localising.searching import ROUGH_TIMES, assumed_drift, usual_assumption
-from sim.mapping.adding import followed_on, lay_on
+from sim.mapping.adding import Part, followed_on, lay_on
 from sim.mapping.chords import Chords, trail_nodes
 from sim.mapping.graph import Graph
 from sim.mapping.laps import close_laps
@@ -36,7 +36,7 @@ WALL_M = 0.03  # between two passes along one wall
 LEAST_TIED_SHARE, TIED_WALLS = 0.25, 3
 LEAST_OUTLINE_SHARE, MOST_CONFLICT_SHARE = 0.85, 0.09
 LEAST_PLACED_SHARE, NOTED_PLACED_SHARE = 0.35, 0.9  # of the bumps of another log
-FEW_BUMPS = 60
+FEW_BUMPS, NOOK_M = 60, 2.8  # a run in a nook fits many a nook
 SURVEY_AGAIN = "Make a survey with `evosweep run surveyor`, let it end by itself, and map its log"
 
 
@@ -100,7 +100,7 @@ class _Maker:
         self._in_core, self._others = [_Placed(self.survey, True)], list[tuple[_Placed, Graph]]()
         self._measure()
         if len((track := outings[self.survey].track).end) > len(self._core.runs):
-            self._refit(followed_on(self._clearance, track, self._assumption, self._core))
+            self._refit(followed_on(self._clearance, track, self._assumptions[-1], self._core))
 
     def _refit(self, graph: Graph) -> None:
         self._core = _squared_up(tighten(replace(graph, is_calibrated=self._core.is_calibrated), NARROW_GATES_M))
@@ -115,26 +115,40 @@ class _Maker:
 
     def _measure(self) -> None:
         reach = Reach(self._plan(), self._robot.radius_m, self._robot.swath_m)
-        self._clearance, self._assumption = (
-            measure_clearance(reach),
-            usual_assumption(reach.plan, self._core.model, self._core.turn_gain),
+        # Allowing for a rough robot weakens the evidence, so that comes second, even if the survey needed it.
+        usual, fitted = (
+            usual_assumption(reach.plan, model, self._core.turn_gain)
+            for model in (MotionModel(assumed_drift(self._robot)), self._core.model)
         )
+        self._clearance = measure_clearance(reach)
+        self._assumptions = [usual] if usual.noise == fitted.noise else [usual, fitted]
 
-    def add(self, number: int) -> None:
-        name, track, _ = self._outings[number]
-        parts, graph = lay_on(self._clearance, track, self._assumption, self._core.model), self._core
-        bumps = int(np.count_nonzero(track.end))
-        share = sum(int(part.run.met.sum()) for part in parts) / max(bumps, 1)
-        if not parts and bumps < FEW_BUMPS:
-            note("%s is too short to be found on the map, and is left out.", name)
-            return
-        if share < LEAST_PLACED_SHARE:
+    def _parts(self, outing: Outing) -> list[Part]:
+        """What is sure of it. Raises InputError if it is of another home."""
+        name, track, _ = outing
+        bumps = max(int(np.count_nonzero(track.end)), 1)
+
+        def share(parts: list[Part]) -> float:
+            return sum(int(part.run.met.sum()) for part in parts) / bumps
+
+        tries = (lay_on(self._clearance, track, assumption, self._core.model) for assumption in self._assumptions)
+        found = next((parts for parts in tries if share(parts) >= LEAST_PLACED_SHARE), [])
+        if not found and bumps >= FEW_BUMPS:
             raise InputError(
                 f"{name}: this run cannot be found on the map that {self._outings[self.survey].name} gives, so it is "
                 "most likely of another home. Leave it out. If the home has changed, start again with a new survey."
             )
-        if share < NOTED_PLACED_SHARE:
-            note("%s: only %.0f%% of this run was found on the map, and the rest is left out.", name, 100 * share)
+        sure = [part for part in found if part.span_m > NOOK_M]
+        if not sure:
+            note("%s is too short, or keeps too much to one place, to be found on the map. It is left out.", name)
+        elif share(sure) < NOTED_PLACED_SHARE:
+            note("%s: only %.0f%% of this run was found on the map, and the rest is left out.", name, 100 * share(sure))
+        return sure
+
+    def add(self, number: int) -> None:
+        parts, graph = self._parts(self._outings[number]), self._core
+        if not parts:
+            return
         for part in parts:
             graph = graph.joined(part.run)
         placed = [_Placed(number, part.traces[0].first <= 1) for part in parts]

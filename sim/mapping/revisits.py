@@ -21,8 +21,8 @@ _BEHIND, _AHEAD = 1, 9  # chords, among which the next bump is looked for
 _LONGEST_CHORD_M = 1.0
 _SAG_PER_M2 = 0.25  # of a wall from a chord
 _FIRST_M, _FIRST_RAD = 0.15, 14 * DEGREE
-_HIT, _HIT_TOLL, _WIDEST_M = 0.25, 0.25, 0.3
-_MISS, _MOST_DROP = -1.2, 9.0
+_HIT, _HIT_TOLL, _WIDEST_M = 0.25, 0.25, 0.3  # the least evidence of a bump on a chord, less for each variance
+_MISS, _MOST_DROP = -1.2, 9.0  # that of a bump off every chord, and the loss that ends a match
 _NEWS_M, _STRAIGHT_M = 0.7, 0.05  # how far a bump with no match may lie: at a corner, and along a straight wall
 
 _CELL = np.dtype(

@@ -19,8 +19,8 @@ LEAST_SQUARENESS = 0.45
 _NEIGHBOURS, _SAME_PASS_LEGS = 10, 6
 # A chord's slant is partly chance, so tighter ties would keep two passes from sliding along each other.
 _WALL_M, _SOFT = 0.07, 1.5  # a deviation from a chord, and how many of them are usual
-_BUMP_M, _LIKE_COSINE = 0.1, 0.5
-_LINE_M, _LINE_RAD, _LINE_SOFT = 0.03, 1.0 * DEGREE, 3.0  # likewise, of a line from an axis
+_BUMP_M, _LIKE_COSINE = 0.1, 0.5  # a deviation from another bump, which must face much the same way
+_LINE_M, _LINE_RAD, _LINE_SOFT = 0.03, 1.0 * DEGREE, 3.0  # of a line from an axis
 _SLACK_RAD_PER_M = 0.3  # of the gate
 
 
@@ -49,11 +49,7 @@ class Ties(NamedTuple):
             *along(starts, (shares.real - 1) * normals),
             *along(ends, -shares.real * normals),
         ]
-        terms = Terms.of(
-            shares.imag * abs(ways),
-            _WALL_M,
-            *parts,
-        )
+        terms = Terms.of(shares.imag * abs(ways), _WALL_M, *parts)
         # A bump's own error is in each of its ties.
         return terms.softened(_SOFT).times(1 / np.sqrt(np.bincount(self.nodes)[self.nodes], dtype=float))
 

@@ -22,7 +22,7 @@ CELL_M = USUAL_PIXEL_M / FINER
 _BLUR_M, _DEPTHS_M, _TOUCH_M = 0.03, (0.035, 0.085, 0.135), 0.05
 _FRONT_VOTE = 0.5  # of a pass, or of what lies behind a bump
 _STRAIGHT_RAD = 0.35
-_PASS_VOTE, _NO_VOTE, _SURE_TIMES = 0.5, 0.01, 4
+_PASS_VOTE, _NO_VOTE, _SURE_TIMES = 0.5, 0.01, 4  # of a run that drove clear through a thing
 
 
 class Touches(NamedTuple):
