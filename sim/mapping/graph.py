@@ -24,7 +24,7 @@ type Points = NDArray[np.complex128]  # x + iy
 
 # A run's biases are those of the filter, and then the turn away from each bump on one side.
 USUAL_BIASES = np.array([1.0, 1.0, 0.0, 0.0])
-_KICK, _KICK_RAD = 3, 0.3 * DEGREE
+_KICK, _KICK_RAD = 3, 0.5 * DEGREE
 _MEAN_GAIN_DEVIATION = 1e-4  # no bump tells the scale, and a smaller map would fit its errors better
 _CALIBRATED_SHARE = 0.2  # of the turn bias. Smaller turns flatten ragged walls, which fits better but swells the map
 _DAMPING = 1e-4  # it holds whatever nothing else does
@@ -91,7 +91,6 @@ class Graph:
     runs: Integers  # of each node
     poses: Table
     biases: Table  # of each run
-    fixed: int = 0  # so many of the first nodes stay where they are
     is_calibrated: bool = False  # its turns are known to be about right
 
     @classmethod
@@ -99,6 +98,11 @@ class Graph:
         """By odometry, from the origin."""
         count = len(track.end)
         graph = cls(model, steps_of(track), track.end, np.zeros(count, int), np.zeros((count, 3)), USUAL_BIASES[None])
+        return graph.reckoned(0.0)
+
+    def reckoned(self, kick_rad: float) -> Self:
+        """Its one run afresh, if each bump on one side turned the robot away by this much."""
+        graph = replace(self, poses=np.zeros_like(self.poses), biases=np.append(USUAL_BIASES[:_KICK], kick_rad)[None])
         moves = graph._predicted()[0]
         headings_rad = moves[:, HEADING].cumsum()
         places = ((moves[:, :HEADING] @ (1, 1j)) * np.exp(1j * (headings_rad - moves[:, HEADING]))).cumsum()
@@ -190,12 +194,10 @@ class Graph:
         turn_bias = model.turn_bias(_CALIBRATED_SHARE if self.is_calibrated else 1)
         deviations = (model.distance_bias(), turn_bias, model.veer_rad_per_m(), _KICK_RAD)
         errors, gain = self.biases - USUAL_BIASES, DISTANCE_GAIN - 3
-        terms = [Terms.of(errors.ravel(), np.tile(deviations, len(errors)), (unknowns.ravel(), 1))]
-        if not self.fixed:
-            shares = np.bincount(self.runs) / len(self.runs)
-            parts = zip(unknowns[:, gain], shares, strict=True)
-            terms.append(Terms.of(np.array([errors[:, gain] @ shares]), _MEAN_GAIN_DEVIATION, *parts))
-        return terms
+        shares = np.bincount(self.runs) / len(self.runs)
+        gains = zip(unknowns[:, gain], shares, strict=True)
+        scale = Terms.of(np.array([errors[:, gain] @ shares]), _MEAN_GAIN_DEVIATION, *gains)
+        return [Terms.of(errors.ravel(), np.tile(deviations, len(errors)), (unknowns.ravel(), 1)), scale]
 
     def cost(self, terms: Sequence[Terms] = ()) -> float:
         """The log of how unlikely it is, with these terms."""
@@ -213,8 +215,7 @@ class Graph:
                 for errors, unknowns, slopes in everything
             ]
         )
-        step, errors = np.zeros(size), np.concatenate([each.errors for each in everything])
-        step[3 * self.fixed :] = _least_squares(jacobian.tocsc()[:, 3 * self.fixed :], -errors, self.biases.size)
+        step = _least_squares(jacobian, -np.concatenate([each.errors for each in everything]), self.biases.size)
         poses, biases = np.split(step, [self.poses.size])
         return replace(
             self, poses=self._shifted(poses.reshape(-1, 3)), biases=self.biases + biases.reshape(self.biases.shape)

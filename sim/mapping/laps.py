@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from robot.arithmetic import DEGREE
 from robot.estimation.kalman import HEADING
 from robot.track import Integers, Table
 from sim.mapping.chords import Chords, trail_nodes
@@ -12,14 +13,15 @@ from sim.mapping.graph import Graph, Terms, along
 from sim.mapping.revisits import LEAST_LOOP, Revisit, find_revisits
 
 _SAME_M, _SAME_RAD, _EVERY = 0.2, 0.15, 4  # deviations of a revisit, at every so many of its bumps
-_FIRST_DOUBT_TURNS, _DOUBT_TURNS = 1.2, 0.3  # that drift may have added, before any revisit is taken and after
+_MOST_KICK_RAD, _DOUBT_TURNS = 1.6 * DEGREE, 0.3  # of drift: at each bump, and once a revisit has been taken
 _CROSSING_M, _LONG_EVIDENCE = 0.8, 25.0
-# Effort: the revisits that may come first, the beginnings that are completed, and the fits tried for each.
-_FIRST_REVISITS, _BEGINNINGS, _MOST_TRIALS = 3, 2, 10
+# Effort: the revisits that may come first, the readings of each, those that are completed, and the fits tried for each.
+_FIRST_REVISITS, _FIRST_READINGS, _BEGINNINGS, _MOST_TRIALS = 4, 5, 4, 10
 # Merit, as the log of a likelihood.
 _WORTH = 0.35  # of each unit of a revisit's evidence, whose bumps are not independent
+_RIVAL_MERIT = 50.0  # by which a beginning may trail the best: one that takes two laps for one looks good at first
 _LINK_COST, _MOST_STRAIN = 0.5, 6.0  # what a true link costs, and what a revisit may cost beyond its worth
-_CORNER_WORTH, _SQUARE_WORTH, _LAP_WORTH = 6.0, 80.0, 10.0
+_CORNER_WORTH, _SQUARE_WORTH, _AREA_WORTH = 6.0, 80.0, 15.0
 
 
 class _Links(NamedTuple):
@@ -58,20 +60,40 @@ class _Account(NamedTuple):
     cost: float = 0.0
     evidence: float = 0.0
 
+    @property
+    def turned_rad(self) -> float:
+        return float(self.graph.poses[-1, HEADING] - self.graph.poses[0, HEADING])
+
     def trying(self, new: _Links, evidence: float) -> _Account:
         """Headings come first, since they are linear."""
         graph = self.graph.improved(self.links.terms(self.graph) + new.terms(self.graph, by_place=False))
         links = self.links.joined(new)
-        for _ in range(2):
+        for _ in range(3):
             graph = graph.improved(links.terms(graph))
         return _Account(
             graph, links, graph.cost(links.terms(graph)) - _LINK_COST * len(links.later), self.evidence + evidence
         )
 
-    def merit(self, lines: Chords, square_worth: float) -> float:
-        """A wrong account leaves no square walls, and has the robot turn twice or not at all in a lap."""
-        has_lap = bool((abs(np.round(self.links.turns_rad / math.tau)) == 1).any())
-        return _WORTH * self.evidence - self.cost + square_worth * lines.axis(self.graph)[1] ** 2 + _LAP_WORTH * has_lap
+    def merit(self, lines: Chords) -> float:
+        """An account that is a turn out curls up or crosses itself, so it goes round less floor and is not square."""
+        graph, places = self.graph, self.graph.places - self.graph.places.mean()
+        area_m2 = -np.sign(graph.sides.sum()) * (places[:-1].conj() * places[1:]).imag.sum() / 2
+        square = min(max(_CORNER_WORTH * lines.square_corners(graph), 0), _SQUARE_WORTH) * lines.axis(graph)[1] ** 2
+        return _WORTH * self.evidence - self.cost + square + _AREA_WORTH * math.log(max(area_m2, 1))
+
+
+def _beginnings(revisit: Revisit, nodes: Integers, odometry: Graph, lines: Chords) -> list[_Account]:
+    """Fits to one revisit. A robot that each bump twists can be several turns out in a lap."""
+    kicks, guesses = np.append(0, -odometry.sides[:-1]).cumsum(), []
+    between = float(np.median(kicks[nodes[revisit.later]] - kicks[nodes[revisit.earlier]])) or 1.0
+    for links in _readings(revisit, nodes, odometry, odometry, 0.5 + abs(between) * _MOST_KICK_RAD / math.tau):
+        counted_rad = odometry.poses[links.later, HEADING] - odometry.poses[links.earlier, HEADING]
+        kick_rad = np.clip(np.median(links.turns_rad - counted_rad) / between, -_MOST_KICK_RAD, _MOST_KICK_RAD)
+        graph = odometry.reckoned(float(kick_rad))
+        guesses.append((_Account(graph, _Links(nodes[:0], nodes[:0], np.zeros(0)), graph.cost()), links))
+    guesses.sort(key=lambda guess: guess[0].cost)
+    guesses[2:] = sorted(guesses[2:], key=lambda guess: -guess[0].merit(lines))  # the two of least drift always count
+    return [account.trying(links, revisit.evidence) for account, links in guesses[:_FIRST_READINGS]]
 
 
 def _completed(account: _Account, revisits: list[Revisit], nodes: Integers, odometry: Graph) -> _Account:
@@ -116,14 +138,20 @@ def close_laps(odometry: Graph, wall_m: float) -> Graph | None:
         return None
     legs = _legs_on_walls(odometry, nodes, revisits)
     revisits = [revisit for revisit in revisits if nodes[revisit.later[-1]] < legs]
-    square_worth = min(max(_CORNER_WORTH * lines.square_corners(odometry), 0), _SQUARE_WORTH)
-    nothing = _Account(odometry, _Links(nodes[:0], nodes[:0], np.zeros(0)))
+    # One that spans a single lap leaves less doubt than one that spans several.
+    revisits.sort(key=lambda revisit: -revisit.evidence / math.sqrt(revisit.later[0] - revisit.earlier[0]))
     beginnings = [
-        (nothing.trying(links, revisit.evidence), revisits[:number] + revisits[number + 1 :])
+        (account, revisits[:number] + revisits[number + 1 :])
         for number, revisit in enumerate(revisits[:_FIRST_REVISITS])
-        for links in _readings(revisit, nodes, odometry, odometry, _FIRST_DOUBT_TURNS)
+        for account in _beginnings(revisit, nodes, odometry, lines)
     ]
-    beginnings.sort(key=lambda pair: -pair[0].merit(lines, square_worth))
-    accounts = [_completed(account, rest, nodes, odometry) for account, rest in beginnings[:_BEGINNINGS]]
-    best = max([nothing, *accounts], key=lambda account: account.merit(lines, square_worth))
-    return best.graph.improved(best.links.terms(best.graph)).run(0, legs) if best.evidence else None
+    beginnings.sort(key=lambda pair: -pair[0].merit(lines))
+    accounts: list[_Account] = []
+    for account, rest in beginnings:
+        is_new = all(abs(account.turned_rad - other.turned_rad) > math.pi for other in accounts)
+        is_rival = account.merit(lines) > beginnings[0][0].merit(lines) - _RIVAL_MERIT
+        if is_new and is_rival and len(accounts) < _BEGINNINGS:
+            accounts.append(_completed(account, rest, nodes, odometry))
+    best = max(accounts, key=lambda account: account.merit(lines))
+    is_likely = best.cost < _MOST_STRAIN + _WORTH * best.evidence
+    return best.graph.improved(best.links.terms(best.graph)).run(0, legs) if is_likely else None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ from sim.maps.rooms import split_into_rooms
 
 MOST_LEGS = 100_000  # of one log: about a day
 MOST_SURVEY_BUMPS = 3000  # the search for laps grows with their square
-MOST_CORE_LEGS = 6000  # later logs move no earlier one, so that each takes the same time
+MOST_CORE_LEGS = 6000  # later logs lie as the filter places them, so that each takes the same time
 MOST_SURVEYS_TRIED, MUCH_MORE, LEAST_CHORDS = 3, 1.1, 20
 CALIBRATED_GAIN_ERROR = 0.04
 WALL_M = 0.03  # between two passes along one wall
@@ -146,18 +147,13 @@ class _Maker:
         return sure
 
     def add(self, number: int) -> None:
-        parts, graph = self._parts(self._outings[number]), self._core
-        if not parts:
-            return
-        for part in parts:
-            graph = graph.joined(part.run)
-        placed = [_Placed(number, part.traces[0].first <= 1) for part in parts]
-        if len(self._core.runs) < MOST_CORE_LEGS:
+        parts = self._parts(self._outings[number])
+        placed, runs = [_Placed(number, part.traces[0].first <= 1) for part in parts], [part.run for part in parts]
+        if runs and len(self._core.runs) < MOST_CORE_LEGS:
             self._in_core += placed
-            self._refit(graph)
+            self._refit(reduce(Graph.joined, runs, self._core))
         else:
-            graph = tighten(replace(graph, fixed=len(self._core.runs)), NARROW_GATES_M)
-            self._others += [(each, graph.run(run)) for run, each in enumerate(placed, len(self._in_core))]
+            self._others += zip(placed, runs, strict=True)
 
     def _dock(self, plan: FloorPlan) -> Pose | None:
         """Where it last left one."""

@@ -59,3 +59,12 @@ def test_turns_that_are_far_off_are_estimated_and_named(caplog):
     plan = make_map([Outing("laps", track, 0)], RobotProfile(), lambda done: None)
     assert sorted(np.ptp(plan.centres_m(np.argwhere(plan.free)), axis=0)) == pytest.approx([7.35, 8.35], abs=0.25)
     assert re.search(r"turns seem to be [6-9]% off", caplog.text)
+
+
+def test_a_robot_that_each_bump_twists_by_a_degree_is_mapped():
+    """That is over a turn in each lap, as for a Roomba in a large home."""
+    corners = np.array([0, 14, 14 + 4j, 3 + 4j, 3 + 7j, 15 + 7j, 15 + 12j, 9 + 12j, 9 + 10j, 2 + 13j, 13j, 0]) * 1.5
+    track = laps_of(corners, 2.5, 0.01, 3.3, seed=0)
+    plan = make_map([Outing("laps", track, 0)], RobotProfile(), lambda done: None)
+    inside_m2 = (corners[:-1].conj() * corners[1:]).imag.sum() / 2 + 0.17 * abs(np.diff(corners)).sum()
+    assert plan.free.sum() * plan.pixel_m**2 == pytest.approx(inside_m2, rel=0.1)
