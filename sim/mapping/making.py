@@ -29,7 +29,8 @@ from sim.maps.rooms import split_into_rooms
 
 MOST_LEGS = 100_000  # of one log: about a day
 MOST_SURVEY_BUMPS = 3000  # the search for laps grows with their square
-MOST_CORE_LEGS = 6000  # later logs lie as the filter places them, so that each takes the same time
+# Fitting runs together grows with the cube of their number, so later ones lie as the filter places them.
+MOST_CORE_LEGS, MOST_CORE_RUNS = 6000, 4
 MOST_SURVEYS_TRIED, MUCH_MORE, LEAST_CHORDS = 3, 1.1, 20
 CALIBRATED_GAIN_ERROR = 0.04
 WALL_M = 0.03  # between two passes along one wall
@@ -149,7 +150,7 @@ class _Maker:
     def add(self, number: int) -> None:
         parts = self._parts(self._outings[number])
         placed, runs = [_Placed(number, part.traces[0].first <= 1) for part in parts], [part.run for part in parts]
-        if runs and len(self._core.runs) < MOST_CORE_LEGS:
+        if runs and len(self._core.runs) < MOST_CORE_LEGS and len(self._in_core) < MOST_CORE_RUNS:
             self._in_core += placed
             self._refit(reduce(Graph.joined, runs, self._core))
         else:
