@@ -28,15 +28,15 @@ def blocks(page, language):
 
 
 def commands(page):
-    """Those that need no robot, window or second terminal. Floor training is cut to one small generation."""
+    """Those that need no robot, window or second terminal. Floor and blind training are cut to one small generation."""
     indented = re.findall(
         r"^    (evosweep (?:run .*--emulated|firmware).*)", page.read_text(encoding="utf-8"), re.MULTILINE
     )
     for line in [*"".join(blocks(page, "sh")).splitlines(), *indented]:
         words = shlex.split(line, comments=True)
         if words[:1] == ["evosweep"] and not {"--port", "--watch"} & set(words):
-            is_long = words[1] == "train" and "floor" in words
-            yield words[1:] + ["--generations", "1", "--population", "8"] * is_long
+            is_long = words[1] == "train" and bool({"floor", "--blind"} & set(words))
+            yield words[1:] + ["--generations", "1", "--population", "8", "--rooms", "2"] * is_long
 
 
 @pytest.mark.parametrize(
