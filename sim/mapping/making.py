@@ -29,7 +29,7 @@ from sim.maps.rooms import split_into_rooms
 
 MOST_LEGS = 100_000  # of one log: about a day
 MOST_SURVEY_BUMPS = 3000  # the search for laps grows with their square
-# Fitting runs together grows with the cube of their number, so later ones lie as the filter places them.
+# Fitting runs together takes far longer with each one more, so later ones lie as the filter places them.
 MOST_CORE_LEGS, MOST_CORE_RUNS = 6000, 4
 MOST_SURVEYS_TRIED, MUCH_MORE, LEAST_CHORDS = 3, 1.1, 20
 CALIBRATED_GAIN_ERROR = 0.04

@@ -24,7 +24,7 @@ def with_marks_of(plan: FloorPlan, earlier: Path) -> FloorPlan:
     zones = spec.zones if spec.zones and not all(re.fullmatch(r"room\d+", name) for name in spec.zones) else {}
     if not (zones or spec.keep_out):
         return plan
-    if not _lies_on(plan, old := read_ros_map(earlier, None)) and not _lies_on(old, plan):
+    if not (_lies_on(plan, old := read_ros_map(earlier, None)) and _lies_on(old, plan)):
         raise InputError(
             f"{earlier}: it has zones or keep-out areas of yours, and the new map does not lie as it does. "
             "Save the new one under another name, and mark it afresh."
