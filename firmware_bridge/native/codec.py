@@ -16,6 +16,9 @@ WATCHDOG_S = 0.3
 MAX_FRAME_BYTES = 48  # before escaping
 SEQUENCES = 1 << 16
 
+# STK500v2's "leave programming mode", at which a Mega's bootloader starts the sketch. To a chassis it is noise.
+LEAVE_BOOTLOADER = bytes.fromhex("1b 01 00 03 0e 11 01 01 06")
+
 # In the order of their bits in WELCOME.
 SENSE_BITS: tuple[Sensor, ...] = ("bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt_hits", "battery")
 

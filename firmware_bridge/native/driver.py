@@ -7,6 +7,7 @@ from firmware_bridge.chassis import Chassis, ChassisInfo
 from firmware_bridge.link import Link
 from firmware_bridge.native.codec import (
     EMULATOR_NAME,
+    LEAVE_BOOTLOADER,
     SENSE_BITS,
     SEQUENCES,
     VERSION,
@@ -22,6 +23,7 @@ from robot.profile import RobotProfile
 
 CONNECT_S = 5.0  # many boards restart when the port opens
 HELLO_EVERY_S = 0.1
+QUIET_FROM_S, QUIET_UNTIL_S = 2.0, 4.0  # no greetings, for a bootloader that stays as long as it hears anything
 REPEAT_EVERY_S = 0.025
 # Once frames have been lost. At the usual pace, a long run on a noisy link would miss the watchdog sooner or later.
 HURRIED_EVERY_S = 0.015
@@ -31,14 +33,17 @@ NOISY_FRAMES = 5  # this many damaged frames in a silence put it down to the cab
 
 # A Roomba's commands begin with 7 or with 128 to 173. Any model that has more would number them higher still.
 _HARMLESS_BYTES = bytes(byte for byte in range(128) if byte != 7)
+# To a Mega's bootloader, the first begins a message, and three of the second open its debugging monitor.
+_BOOTLOADER_BYTES = frozenset(b"\x1b!")
 
 
 def draw_connection(random: Random) -> int:
-    """An id whose HELLO and STOP mean nothing to a Roomba, since those go out before it is known what is listening."""
+    """An id whose HELLO and STOP mean nothing to a Roomba or a bootloader, since either may be what is listening."""
     while True:
         connection = int.from_bytes(random.choices(_HARMLESS_BYTES, k=4))
         frames = encode(Kind.HELLO, connection, 0, VERSION), encode(Kind.STOP, connection, 0)
-        if connection and not any(frame[1:-1].strip(_HARMLESS_BYTES) for frame in frames):
+        sent = {byte for frame in frames for byte in frame[1:-1]}
+        if connection and sent.issubset(_HARMLESS_BYTES) and sent.isdisjoint(_BOOTLOADER_BYTES):
             return connection
 
 
@@ -69,13 +74,19 @@ class NativeChassis(Chassis):
         return HURRIED_EVERY_S if self._decoder.damaged or self._counts["retries"] else REPEAT_EVERY_S
 
     def connect(self) -> ChassisInfo:
-        deadline_s = self._link.now_s() + CONNECT_S
-        while self._link.now_s() < deadline_s:
+        began_s, hello = self._link.now_s(), self._command
+        while (waited_s := self._link.now_s() - began_s) < CONNECT_S:
+            if QUIET_FROM_S <= waited_s < QUIET_UNTIL_S:
+                self._repeat_at_s = began_s + QUIET_UNTIL_S
             for frame in self._exchange(HELLO_EVERY_S):
                 if frame.kind == Kind.WELCOME:
+                    self._command = hello
+                    # The answer may have come in the quiet time, which would outlast the watchdog.
+                    self._repeat_at_s = min(self._repeat_at_s, self._link.now_s() + HELLO_EVERY_S)
                     self._counts.clear()
                     self._decoder.damaged = 0  # boot text is no fault of the link
                     return self._read_welcome(frame)
+            self._command = LEAVE_BOOTLOADER + hello  # any other byte holds a Mega in its bootloader for 5 s more
         if self._counts["bytes_received"]:
             cause = "the device sends data, but not the native protocol. Check the baud rate (--baud) and its firmware"
         else:

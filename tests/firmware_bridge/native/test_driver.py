@@ -6,8 +6,8 @@ import pytest
 from firmware_bridge.emulators.suite import box_scene
 from firmware_bridge.emulators.virtual import VirtualLink
 from firmware_bridge.kinds import find_kind
-from firmware_bridge.native.codec import WATCHDOG_S, Decoder, Kind, encode, encode_outcome
-from firmware_bridge.native.driver import NativeChassis
+from firmware_bridge.native.codec import LEAVE_BOOTLOADER, VERSION, WATCHDOG_S, Decoder, Kind, encode, encode_outcome
+from firmware_bridge.native.driver import QUIET_FROM_S, NativeChassis, draw_connection
 from firmware_bridge.native.emulator import NativeEmulator
 from firmware_bridge.roomba.codec import PASSIVE
 from robot.errors import ChassisError
@@ -65,6 +65,57 @@ def test_the_welcome_describes_the_chassis():
     assert (info.profile.radius_m, info.profile.turn_deg_s, info.profile.acceleration_m_s2) == (0.17, 90, None)
     assert not chassis.health
     assert scripted(welcome(radius_mm=0))[0].connect().profile is None
+
+
+def test_a_chassis_that_answers_at_once_hears_only_greetings():
+    chassis, link = scripted(welcome())
+    sent, write = [], link.write
+    link.write = lambda data: (sent.append(data), write(data))
+    chassis.connect()
+    assert link.now_s() == 0
+    poll(chassis, 3)
+    assert set(sent) == {encode(Kind.HELLO, OURS, 0, VERSION)}
+
+
+def test_a_bootloader_that_only_leaves_in_silence_is_given_it():
+    class Stubborn(Scripted):
+        leaves_at_s = 1.5
+
+        def exchange(self, received, now_s):
+            if now_s >= self.leaves_at_s:
+                return super().exchange(received, now_s)
+            self.leaves_at_s = now_s + 1.5
+            return b""
+
+    assert NativeChassis(VirtualLink(Stubborn([], welcome())), OURS).connect().name == "test"
+
+
+def test_a_welcome_in_the_quiet_time_ends_it():
+    class Slow(Scripted):
+        answers_at_s = QUIET_FROM_S + 0.5
+
+        def next_event_s(self):
+            return self.answers_at_s
+
+        def exchange(self, received, now_s):
+            if now_s < self.answers_at_s < math.inf:
+                return b""
+            self.answers_at_s = math.inf
+            return super().exchange(received, now_s)
+
+    link = VirtualLink(Slow([welcome()], b""))
+    chassis = NativeChassis(link, OURS)
+    chassis.connect()
+    connected_s = link.now_s()
+    poll(chassis, 2)
+    assert link.device.heard
+    assert link.now_s() - connected_s < WATCHDOG_S
+
+
+def test_a_greeting_means_nothing_to_a_megas_bootloader():
+    random = Random(1)
+    sent = b"".join(encode(Kind.HELLO, draw_connection(random), 0, VERSION) for _ in range(20))
+    assert not set(sent) & {LEAVE_BOOTLOADER[0], ord("!")}
 
 
 @pytest.mark.parametrize(
