@@ -13,10 +13,12 @@ def firmware(
     folder: Annotated[str, Argument(metavar="DIR", help="Where to write it.", show_default=False)],
     as_json: Json = False,
 ) -> None:
-    """Write out the Arduino sketch and library for a home-built chassis."""
+    """Write out the Arduino sketches and library for a home-built chassis."""
     written = evosweep.write_firmware(folder)
     lines = [
-        f"Open {written.sketch} in the Arduino IDE, set your robot's measurements at its top, and upload it to an Uno.",
+        "Open a sketch in the Arduino IDE, set your robot's measurements at its top, and upload it.",
+        f"  For an Uno R3, a classic Nano or a Mega 2560: {written.sketch}",
+        f"  For any other board: {written.portable_sketch}",
         f"For a sketch of your own, add {written.library} with Sketch > Include Library > Add .ZIP Library.",
         "Next: evosweep check --port PORT",
     ]

@@ -9,19 +9,24 @@ from robot.errors import InputError
 from robot.files import StrPath, replacing, storing
 
 LIBRARY = Path(__file__).with_name("Evosweep")
-SKETCH = LIBRARY / "examples" / "StepperUno" / "StepperUno.ino"
+SKETCHES = ("StepperUno", "StepperPortable")
 
 
 @dataclass(frozen=True)
 class Firmware:
-    sketch: str  # the file to open; the library's sources lie beside it
+    sketch: str  # the file to open for an Uno, Nano or Mega; the library's sources lie beside it
+    portable_sketch: str  # likewise, for any other board
     library: str  # a ZIP file, for sketches of the user's own
 
 
 def write_firmware(folder: StrPath) -> Firmware:
     """Raises StorageError, or InputError before writing anything if a file that differs would be lost."""
-    sketch, library = Path(folder, SKETCH.stem, SKETCH.name), Path(folder, f"{LIBRARY.name}.zip")
-    files = {sketch.with_name(source.name): source.read_bytes() for source in (SKETCH, *LIBRARY.glob("src/*"))}
+    files = {
+        Path(folder, name, source.name): source.read_bytes()
+        for name in SKETCHES
+        for source in (LIBRARY / "examples" / name / f"{name}.ino", *LIBRARY.glob("src/*"))
+    }
+    library = Path(folder, f"{LIBRARY.name}.zip")
     files[library] = _zip_library()
     for path, content in files.items():
         with storing(path):
@@ -30,7 +35,8 @@ def write_firmware(folder: StrPath) -> Firmware:
     for path, content in files.items():
         with replacing(path) as scratch:
             scratch.write_bytes(content)
-    return Firmware(str(sketch), str(library))
+    sketch, portable_sketch = (str(Path(folder, name, f"{name}.ino")) for name in SKETCHES)
+    return Firmware(sketch, portable_sketch, str(library))
 
 
 def _zip_library() -> bytes:

@@ -1,8 +1,6 @@
-"""The real binary, under simavr. All but the last test run on the simulated Uno's own clock."""
+"""The real binary, on an Uno under simavr. All but the last test run on the simulated board's own clock."""
 
 import math
-import re
-import zipfile
 from functools import reduce
 from random import Random
 
@@ -10,44 +8,27 @@ import numpy as np
 import pytest
 
 import evosweep
-from firmware_bridge.arduino.export import write_firmware
 from firmware_bridge.emulators.link_faults import FaultyLink
-from firmware_bridge.emulators.suite import ChassisSuite, box_scene
+from firmware_bridge.emulators.suite import WALL_AHEAD_M, ChassisSuite
 from firmware_bridge.logs.reading import read_log
 from firmware_bridge.native.codec import split_frames
 from robot.errors import ChassisError
 from robot.motion import LEFT_BUMPER, RIGHT_BUMPER, End, Motion, Pose
-from tests.firmware_bridge.arduino.simulated_uno import (
-    CLIFF_SWITCH,
-    M_PER_STEP,
-    TOOLCHAIN,
-    TRACK_M,
-    SimulatedUno,
-    compile_example,
-    compile_sketch,
-    load_simulator,
-    on_a_port,
-)
+from tests.firmware_bridge.arduino.building import UNO
+from tests.firmware_bridge.arduino.simulated_board import CLIFF_SWITCH, M_PER_STEP, RADIUS_M, TRACK_M, on_a_port
 from tests.firmware_bridge.native_suite import ProtocolSuite, native_rig
-from tests.toolchain import require
 
 UNO_FLASH_BYTES, UNO_RAM_BYTES = 32_256, 2048
 
 
-@pytest.fixture(scope="module")
-def simulator(tmp_path_factory):
-    require(TOOLCHAIN)
-    return load_simulator(tmp_path_factory.mktemp("simulator"))
-
-
-@pytest.fixture(scope="module")
-def build(simulator, tmp_path_factory):
-    return compile_example(tmp_path_factory.mktemp("firmware"))
+@pytest.fixture
+def build(workshop):
+    return workshop.example(UNO)
 
 
 @pytest.fixture
-def device(simulator, build):
-    return SimulatedUno(simulator, build.elf, box_scene().plan, Pose())
+def device(simulate, build):
+    return simulate(build)
 
 
 @pytest.fixture
@@ -55,11 +36,15 @@ def rig(device):
     return native_rig(device, lambda: device.pose)
 
 
-def edited_uno(simulator, folder, *edits):
-    uno = SimulatedUno(simulator, compile_example(folder, *edits).elf, box_scene().plan, Pose())
-    rig = native_rig(uno, lambda: uno.pose)
-    rig.start()
-    return uno, rig
+@pytest.fixture
+def edited_uno(workshop, simulate):
+    def start(old, new):
+        uno = simulate(workshop.example(UNO, (old, new)))
+        rig = native_rig(uno, lambda: uno.pose)
+        rig.start()
+        return uno, rig
+
+    return start
 
 
 class TestSketch(ChassisSuite, ProtocolSuite):
@@ -76,14 +61,6 @@ def test_it_takes_at_most_half_of_an_uno(build, device, rig):
     assert build.flash_bytes <= UNO_FLASH_BYTES / 2
     assert device.ram_bytes <= UNO_RAM_BYTES / 2
     assert b"malloc" not in build.elf.read_bytes()
-
-
-def test_the_zip_is_a_library_with_which_the_sketch_in_the_docs_compiles(simulator, tmp_path, pytestconfig):
-    zipfile.ZipFile(write_firmware(tmp_path).library).extractall(tmp_path / "libraries")
-    sketch = tmp_path / "DcRobot" / "DcRobot.ino"
-    sketch.parent.mkdir()
-    sketch.write_text(re.search("(?s)```cpp(.*?)```", (pytestconfig.rootpath / "docs/arduino.md").read_text())[1])
-    assert compile_sketch(sketch, tmp_path, f"-libraries={tmp_path / 'libraries'}").warnings == []
 
 
 def test_pulses_and_brushes_stop_within_half_a_second_of_silence(device, rig):
@@ -124,8 +101,8 @@ def test_a_spike_on_a_bumper_wire_is_no_bump(device, rig):
     assert [outcome.end for outcome in rig.poll_for(1)] == [End.DONE]
 
 
-def test_a_cliff_stops_it_only_going_forwards(simulator, tmp_path):
-    uno, rig = edited_uno(simulator, tmp_path, ("HAS_CLIFF_SENSOR = false", "HAS_CLIFF_SENSOR = true"))
+def test_a_cliff_stops_it_only_going_forwards(edited_uno):
+    uno, rig = edited_uno("HAS_CLIFF_SENSOR = false", "HAS_CLIFF_SENSOR = true")
     assert rig.info.sensors == ("bumpers", "cliff")
     rig.chassis.begin(Motion(0, 500))
     rig.poll_for(0.3)
@@ -137,15 +114,15 @@ def test_a_cliff_stops_it_only_going_forwards(simulator, tmp_path):
     assert rig.readings[-1].cliff
 
 
-def test_the_motors_stop_if_the_sketch_hangs(simulator, tmp_path):
-    uno, rig = edited_uno(simulator, tmp_path, ("void loop() {", "void loop() { while (millis() > 300) {}"))
+def test_the_motors_stop_if_the_sketch_hangs(edited_uno):
+    uno, rig = edited_uno("void loop() {", "void loop() { while (millis() > 300) {}")
     rig.chassis.begin(Motion(0, 500))
     rig.poll_for(0.6)
     assert 0.3 < uno.pins.last_step_s < 0.36
 
 
-def test_a_wheel_that_does_not_turn_is_a_stall(simulator, tmp_path):
-    uno, rig = edited_uno(simulator, tmp_path, (": rightMotor.drive(ticksPerS,", ": rightMotor.drive(0,"))
+def test_a_wheel_that_does_not_turn_is_a_stall(edited_uno):
+    uno, rig = edited_uno("pace_ = pace;", "pace_ = stepPin_ == RIGHT_STEP_PIN ? 0 : pace;")
     assert rig.perform(0, 500).end == End.STALL
     assert uno.pins.steps[0] * M_PER_STEP < 0.04
 
@@ -201,12 +178,13 @@ def test_the_host_learns_of_a_restart(device):
 
 
 def test_champion_runs_on_it_through_a_port_and_its_log_validates(device, tmp_path):
+    start = device.pose = Pose(WALL_AHEAD_M - RADIUS_M - 0.1)  # near a wall, since this test takes real time
     with on_a_port(device) as port:
-        result = evosweep.run("champion", port=port, minutes=0.15, log=tmp_path / "run.mcap")
+        result = evosweep.run("champion", port=port, minutes=0.06, log=tmp_path / "run.mcap")
     assert (result.stop_reason, result.stop_confirmed) == ("minutes", True)
     validation = evosweep.validate(result.log)
     assert (validation.verdict, validation.mismatches) == ("unchecked", 0)
     assert validation.decisions == result.steps > 1
-    believed = reduce(Pose.after, (leg.outcome for leg in read_log(result.log).legs), Pose())
+    believed = reduce(Pose.after, (leg.outcome for leg in read_log(result.log).legs), start)
     assert math.dist(believed[:2], device.pose[:2]) < 0.005
     assert result.bumps > 0

@@ -1,30 +1,15 @@
-"""The example sketch, compiled as the Arduino IDE does it, and run by simavr as a robot in a room."""
+"""A compiled stepper sketch, run by simavr as a robot in a room."""
 
 import ctypes
 import math
-import re
-import subprocess
 import threading
 from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import binary_dilation
 
-from firmware_bridge.arduino.export import write_firmware
 from firmware_bridge.emulators.serving import default_endpoint, serve
 from robot.motion import LEFT_BUMPER, RADIANS_PER_CDEG, RIGHT_BUMPER
-
-TOOLCHAIN = {
-    "gcc": "gcc",
-    "gcc-avr": "avr-g++",
-    "avr-libc": "/usr/lib/avr/include/avr/io.h",
-    "arduino-core-avr": "/usr/share/arduino/hardware/arduino/avr",
-    "arduino-builder": "arduino-builder",
-    "libsimavr-dev": "/usr/include/simavr",
-    "libelf-dev": "/usr/include/libelf.h",
-}
 
 # The robot that the sketch describes.
 M_PER_STEP = math.pi * 0.070 / 1600
@@ -37,49 +22,7 @@ HEAD_ON_RAD = math.radians(10)
 SLICE_S = 0.002
 
 
-class Build(NamedTuple):
-    elf: Path
-    flash_bytes: int
-    warnings: list[str]  # about our own files
-
-
-def run_tool(*command):
-    """All that it printed."""
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
-    if done.returncode:
-        raise RuntimeError(f"{command[0]} failed:\n{done.stdout[-6000:]}")
-    return done.stdout
-
-
-def compile_sketch(sketch, folder, *options):
-    (folder / "build").mkdir()
-    printed = run_tool(
-        "arduino-builder",
-        "-compile",
-        "-hardware=/usr/share/arduino/hardware",
-        "-hardware=/usr/share/arduino-builder",
-        "-tools=/usr/bin",
-        "-fqbn=arduino:avr:uno",
-        "-warnings=all",
-        "-prefs=compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__",  # Debian's gcc-avr lacks it
-        f"-build-path={folder / 'build'}",
-        *options,
-        sketch,
-    )
-    warnings = [line for line in printed.splitlines() if "warning:" in line and not line.startswith("/usr/")]
-    return Build(folder / "build" / f"{sketch.name}.elf", int(re.search(r"uses (\d+) bytes", printed)[1]), warnings)
-
-
-def compile_example(folder, *edits):
-    """What `evosweep firmware` writes, after each (old, new) edit of the sketch."""
-    sketch = Path(write_firmware(folder).sketch)
-    for old, new in edits:
-        assert old in sketch.read_text()
-        sketch.write_text(sketch.read_text().replace(old, new))
-    return compile_sketch(sketch, folder)
-
-
-class _Uno(ctypes.Structure):
+class _Board(ctypes.Structure):
     _fields_ = (
         ("last_step_s", ctypes.c_double),
         ("steps", ctypes.c_int32 * 2),
@@ -89,21 +32,22 @@ class _Uno(ctypes.Structure):
     )
 
 
-def load_simulator(folder):
-    run_tool("gcc", "-O2", "-shared", "-fPIC", Path(__file__).with_name("uno.c"), "-lsimavr", "-o", folder / "uno.so")
-    simulator = ctypes.CDLL(folder / "uno.so")
-    simulator.uno_open.restype = ctypes.POINTER(_Uno)
+def load_simulator(library):
+    simulator = ctypes.CDLL(library)
+    simulator.board_open.restype = ctypes.POINTER(_Board)
     return simulator
 
 
-class SimulatedUno:
+class SimulatedBoard:
     """A Device. Its step pulses move a disc on a floor plan, whose walls press its bumpers."""
 
-    def __init__(self, simulator, elf, plan, pose):
+    def __init__(self, simulator, build, plan, pose, with_bootloader=False):
+        chip, pins = build.model.chip.encode(), build.model.pins.replace(" ", "").encode()
+        bootloader = bytes(build.model.bootloader) if with_bootloader else None
         self.pose = pose
         self.held_switches = 0  # pressed by the test, whatever the walls do
         self.bumped_at_s = None  # when a switch last went from clear to pressed
-        self._simulator, self._handle = simulator, simulator.uno_open(bytes(elf))
+        self._simulator, self._handle = simulator, simulator.board_open(chip, pins, bytes(build.elf), bootloader)
         self.pins = self._handle.contents
         self._walls_m = plan.centres_m(np.argwhere(binary_dilation(plan.free) & ~plan.free))
         self._half_pixel_m = plan.pixel_m / 2
@@ -120,11 +64,11 @@ class SimulatedUno:
 
     @property
     def ram_bytes(self):
-        return self._simulator.uno_ram_bytes(self._handle)
+        return self._simulator.board_ram_bytes(self._handle)
 
     def restart(self, now_s):
         self.exchange(b"", now_s)
-        self._simulator.uno_restart(self._handle)
+        self._simulator.board_restart(self._handle)
         self._switches = None
 
     def set_wake_line(self, asserted, now_s):
@@ -141,7 +85,9 @@ class SimulatedUno:
         while self._now_s < now_s:
             self._set_switches()
             self._now_s = min(now_s, self._now_s + SLICE_S)
-            taken = self._simulator.uno_run(self._handle, ctypes.c_double(self._now_s), self._unread, len(self._unread))
+            taken = self._simulator.board_run(
+                self._handle, ctypes.c_double(self._now_s), self._unread, len(self._unread)
+            )
             assert taken >= 0, "the firmware crashed"
             self._unread = self._unread[taken:]
             self._roll()
@@ -155,7 +101,7 @@ class SimulatedUno:
             if switches and not self._switches:
                 self.bumped_at_s = self._now_s
             self._switches = switches
-            self._simulator.uno_set_switches(self._handle, switches)
+            self._simulator.board_set_switches(self._handle, switches)
 
     def _roll(self):
         steps = tuple(self.pins.steps)
@@ -188,26 +134,26 @@ class SimulatedUno:
 
 
 class _Unhurried:
-    """Lets the Uno's clock fall behind the wall's on a busy computer, where catching up would leave it deaf."""
+    """Lets the board's clock fall behind the wall's on a busy computer, where catching up would leave it deaf."""
 
-    def __init__(self, uno):
-        self._uno = uno
-        self._wall_s = self._uno_s = 0.0
+    def __init__(self, board):
+        self._board = board
+        self._wall_s = self._board_s = 0.0
 
     def next_event_s(self):
         return self._wall_s + SLICE_S
 
     def exchange(self, received, now_s):
-        self._uno_s += min(now_s - self._wall_s, 5 * SLICE_S)
+        self._board_s += min(now_s - self._wall_s, 5 * SLICE_S)
         self._wall_s = now_s
-        return self._uno.exchange(received, self._uno_s)
+        return self._board.exchange(received, self._board_s)
 
 
 @contextmanager
-def on_a_port(uno):
+def on_a_port(board):
     """Put its UART on a pseudo-terminal, and give the port's name."""
     endpoint, done = default_endpoint(), threading.Event()
-    thread = threading.Thread(target=serve, args=(_Unhurried(uno), endpoint, lambda: not done.is_set(), lambda: None))
+    thread = threading.Thread(target=serve, args=(_Unhurried(board), endpoint, lambda: not done.is_set(), lambda: None))
     thread.start()
     try:
         yield endpoint.port
