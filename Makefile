@@ -1,5 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/pip
+
+# 32-bit Raspberry Pi OS may run a 64-bit kernel, and pip would then ask for libraries that it cannot have.
+ifeq ($(shell uname -m) $(shell getconf LONG_BIT),aarch64 32)
+PIP := linux32 $(PIP)
+endif
 
 .PHONY: demo test lint benchmark
 
@@ -16,7 +22,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 benchmark: .venv/installed-dev
-	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(PIP) install --quiet --editable '.[bench]'
 	$(BIN)/python benchmarks/everything.py
 
 $(BIN)/python:
@@ -26,9 +32,9 @@ $(BIN)/python:
 unexport PYTHONDONTWRITEBYTECODE
 
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(PIP) install --quiet --no-compile --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
+	$(PIP) install --quiet --no-compile --editable '.[dev]'
 	touch $@ .venv/installed

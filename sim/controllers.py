@@ -9,10 +9,11 @@ from robot.policy import Policy
 from robot.profile import RobotProfile
 
 GETTING_READY = "Getting ready. The first time, this takes about half a minute."
-NO_COMPILER = (
-    "a policy that uses a map needs numba and scipy, which are not installed. "
-    "Install them (on a Raspberry Pi, that takes the 64-bit system), or use `champion`."
+HOW_TO_INSTALL = (
+    "Run `pip install .` in evosweep's folder. On a 32-bit Raspberry Pi or an Intel Mac, that leaves some libraries "
+    "out, so use another computer: see docs/installing.md."
 )
+NO_COMPILER = f"a policy that uses a map needs numba and scipy, and `champion` does not. {HOW_TO_INSTALL}"
 
 
 def can_simulate() -> bool:

@@ -1,4 +1,4 @@
-"""Tests that need compilers skip without them, unless EVOSWEEP_NEED_TOOLCHAIN=1."""
+"""Tests that need compilers or other programs skip without them, unless EVOSWEEP_NEED_TOOLCHAIN=1."""
 
 import os
 import shutil
@@ -12,4 +12,4 @@ def require(needs):
     missing = [package for package, sign in needs.items() if not (shutil.which(sign) or glob(sign))]  # noqa: PTH207
     if missing:
         give_up = pytest.fail if os.environ.get("EVOSWEEP_NEED_TOOLCHAIN") == "1" else pytest.skip
-        give_up(f"the firmware toolchain is absent; on Debian: apt-get install {' '.join(missing)}")
+        give_up(f"a program is absent; on Debian: apt-get install {' '.join(missing)}")

@@ -11,8 +11,6 @@ from evosweep.cli.map import show_map
 from evosweep.cli.printing import report_error
 from robot.errors import EvosweepError
 
-OPTIONAL_LIBRARIES = ("matplotlib", "numba", "pygame", "scipy")
-
 app = typer.Typer(
     help="Evolve small decision trees for cleaning robots, and run them over a serial port. Try `evosweep demo`.",
     no_args_is_help=True,
@@ -73,6 +71,18 @@ def _drop_unwritten_remarks() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
+def _missing_library(error: ImportError) -> str | None:
+    """What to tell the user, unless the fault is evosweep's own."""
+    if "libopenblas" in str(error):
+        return "numpy needs OpenBLAS, which is not installed. Run `sudo apt install libopenblas-dev`."
+    library = (error.name or "").partition(".")[0]
+    if isinstance(error, ModuleNotFoundError) and library in demo.HEAVY_LIBRARIES:
+        from sim.controllers import HOW_TO_INSTALL
+
+        return f"this command needs {library}, which is not installed. {HOW_TO_INSTALL}"
+    return None
+
+
 def main() -> None:
     _stand_in_for_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not fit the console's encoding
@@ -82,11 +92,10 @@ def main() -> None:
     except EvosweepError as error:
         report_error(str(error))
         sys.exit(2)
-    except ModuleNotFoundError as error:
-        library = (error.name or "").partition(".")[0]
-        if library not in OPTIONAL_LIBRARIES:
+    except ImportError as error:
+        if not (message := _missing_library(error)):
             raise
-        report_error(f"this command needs {library}. Run `pip install {library}`, or use a computer that has it.")
+        report_error(message)
         sys.exit(2)
     finally:
         _drop_unwritten_remarks()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 from typing import IO, Annotated
@@ -18,6 +19,7 @@ from robot.errors import ChassisError, StorageError
 
 SEED = 1
 FRAMES = 36
+HEAVY_LIBRARIES = ("numba", "scipy", "pygame", "matplotlib")  # some computers go without; the demo uses them all
 
 
 @contextmanager
@@ -37,6 +39,9 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Do the whole job once: train, export, drive an emulator over a serial port, log, validate, map and clean."""
+    for library in HEAVY_LIBRARIES:  # before any work, and before a second process would hide the cause
+        if not find_spec(library):
+            raise ModuleNotFoundError(name=library)
     folder = Path(out)
     suffix = next(
         end for number in count(1) if not any(folder.glob(f"*[a-z]{(end := f'-{number}' * (number > 1))}.mcap"))
