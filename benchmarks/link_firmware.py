@@ -22,7 +22,8 @@ from robot.profile import RobotProfile
 from sim.maps.paths import write_path
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "firmware_bridge" / "arduino"))
-from simulated_uno import SimulatedUno, compile_example, load_simulator
+from building import Workshop
+from simulated_board import SimulatedBoard, load_simulator
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -33,7 +34,8 @@ if __name__ == "__main__":
     start = scene.body(RobotProfile()).pose
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        uno = SimulatedUno(load_simulator(folder), compile_example(folder).elf, scene.plan, start)
+        workshop = Workshop(folder)
+        uno = SimulatedBoard(load_simulator(workshop.simulator()), workshop.example(), scene.plan, start)
         with patch("evosweep.connecting.SerialLink", return_value=VirtualLink(uno)):
             result = evosweep.run("champion", port="simavr", minutes=arguments.minutes, log=folder / "run.mcap")
         write_path(folder / "truth.csv", uno.take_path())

@@ -7,6 +7,7 @@ from typing import Any
 from evosweep import unused_settings
 from evosweep.connecting import connect
 from evosweep.settings import RunSettings
+from firmware_bridge.chassis import Status
 from robot.display import Shown
 from robot.motion import Outcome, Reading
 from robot.signals import StopRequest, stopping
@@ -18,6 +19,7 @@ class SensorCheck(Shown):
     senses: tuple[str, ...]
     readings: int = 0
     reading: Reading | None = None  # the latest
+    status: Status = field(default_factory=dict)  # what else this chassis can say of itself
     health: dict[str, int] = field(default_factory=dict)
 
 
@@ -44,5 +46,6 @@ def check(
                 for news in chassis.poll():
                     if not isinstance(news, Outcome):
                         result.reading, result.readings = news, result.readings + 1
+                        result.status = chassis.status
         result.health = dict(chassis.health)
     return result

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING, Any
 from evosweep import unused_settings
 from evosweep.connecting import Connection, connect, profile_in_force
 from evosweep.settings import RunSettings
+from firmware_bridge.homing import may_seek_dock, seek_dock
 from firmware_bridge.live import LiveWindow
-from firmware_bridge.logs.records import RunEnd, RunHeader
+from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.run import Run
 from robot.display import Shown
 from robot.errors import InputError, note, note_if_slow
 from robot.file_kinds import Kind
+from robot.floor import guard
 from robot.legs import Leg
-from robot.navigation.mission import Mission
 from robot.outputs import check_outputs
 from robot.policy import Policy, PolicySource, load_policy
 from robot.signals import StopRequest, stopping
@@ -96,6 +97,7 @@ def _prepare(
         max_s=max_s,
         scene=emulator and emulator.scene.to_data(),
         faults=settings.fault,
+        guard_revision=guard.REVISION,
         undock_mm=info.undock_mm,
         mission=mission,
     )
@@ -108,30 +110,16 @@ def _prepare(
     return RunStart(run, header, source)
 
 
-def _may_seek_dock(end: RunEnd, mission: Mission | None) -> bool:
-    """The robot's own search knows no zones, so where there are any, it must have its dock before it."""
-    if mission and mission.avoid:
-        return mission.faces_dock and not end.cut_short
-    return not end.cut_short or end.stop_reason in ("battery", "no_way_back")
-
-
-def _await_dock(end: RunEnd, connection: Connection, stop: StopRequest) -> tuple[RunEnd, bool]:
-    docked = connection.chassis.wait_for_dock(stop)
-    if docked is False:
-        note("The robot is back at its start, but did not get on to its charger. Put it there.")
-        end = end.model_copy(update={"stop_confirmed": connection.chassis.halt()})
-    return end, bool(docked)
-
-
 def _drive(start: RunStart, connection: Connection, stop: StopRequest, dock: bool) -> RunResult:
-    emulator, progress = connection.emulator, start.run.progress
+    chassis, emulator, progress = connection.chassis, connection.emulator, start.run.progress
     with stop, emulator.writing_truth() if emulator else nullcontext():
         end = start.run.drive()
-        docked = False
-        if dock and connection.info.can_dock and _may_seek_dock(end, start.header.mission):
-            connection.chassis.dock()
-            if start.header.mission and not end.cut_short:
-                end, docked = _await_dock(end, connection, stop)
+        docked = chassis.is_docked
+        if dock and connection.info.can_dock and not (docked or stop.reason):
+            mission = start.header.mission
+            if may_seek_dock(chassis, end, mission, progress.is_home):
+                docked = bool(seek_dock(chassis, mission, stop))
+                end = end.model_copy(update={"stop_confirmed": chassis.halt(), "health": dict(chassis.health)})
         if emulator:
             emulator.take_true_path()
     figures: dict[str, Any] = {

@@ -14,6 +14,8 @@ from robot.motion import Motion, Outcome, Reading
 from robot.profile import RobotProfile, Sensor
 from robot.signals import StopRequest
 
+type Status = dict[str, int | str | list[str]]
+
 
 class ChassisInfo(NamedTuple):
     name: str
@@ -31,12 +33,28 @@ class Chassis(ABC):
     Only `poll` keeps the wheels turning: when the caller dies or hangs, the chassis stops.
     """
 
+    longest_search_s = 900.0  # for its dock. The run shortens it where there are zones to keep out of
     _stop_confirmed: bool | None = None
 
     @property
     def health(self) -> Counter[str]:
         """Counts of what has happened on the link, such as frames that arrived damaged."""
         return Counter()
+
+    @property
+    def status(self) -> Status:
+        """What `check` shows beside the readings, by name."""
+        return {}
+
+    @property
+    def can_drive(self) -> bool:
+        """After End.BATTERY or End.OVERCURRENT: whether it takes more motions, to get home."""
+        return False
+
+    @property
+    def is_docked(self) -> bool:
+        """After `halt`: whether it is known to be on its charger."""
+        return False
 
     @abstractmethod
     def connect(self) -> ChassisInfo:
@@ -67,12 +85,16 @@ class Chassis(ABC):
                 self._stop_confirmed = False
         return self._stop_confirmed
 
+    def head_home(self) -> None:
+        """The motions from here on lead back to its start, so it need no longer keep away from its dock."""
+        return None
+
     def dock(self) -> None:
         """After `halt`, send it home to charge. Only for a chassis that `can_dock`."""
         raise NotImplementedError
 
     def wait_for_dock(self, stop: StopRequest) -> bool | None:
-        """After `dock`, wait a few minutes at most, and say whether it is on its charger. None if it cannot tell.
+        """After `dock`, wait at most `longest_search_s`, and say whether it is on its charger. None if it cannot tell.
 
         False means that it was told to stop again, and `halt` then says whether it confirmed that.
         """

@@ -1,11 +1,11 @@
-"""Carries out one motion, and watches that the chassis neither pushes an obstacle nor takes for ever."""
+"""Carries out one motion, and watches that the chassis neither pushes an obstacle, jams a bumper nor takes for ever."""
 
 from collections.abc import Callable
 
 from firmware_bridge.chassis import Chassis
 from firmware_bridge.link import Link
 from robot.errors import ChassisError
-from robot.motion import Motion, Outcome, Reading
+from robot.motion import BOTH_BUMPERS, FULL_TURN_CDEG, LEFT_BUMPER, RIGHT_BUMPER, Motion, Outcome, Reading
 from robot.profile import RobotProfile
 from robot.signals import StopRequest
 
@@ -13,8 +13,10 @@ from robot.signals import StopRequest
 OVERDUE_FACTOR = 4
 OVERDUE_GRACE_S = 10.0
 MAX_PUSH_MM = 100  # forwards, with a bumper pressed or a cliff in sight
+MOST_HELD_CDEG = 3 * FULL_TURN_CDEG // 2  # of turning, with a bumper pressed all the while
 
 REMEDIES = {
+    "stuck": "The robot is wedged, shut in or aground, and could not get free. Set it on open floor",
     "stall": "The wheels stalled. Free the robot",
     "lifted": "The robot was lifted, or a wheel dropped. Set it on level floor",
     "battery": "The battery is low. Charge it",
@@ -26,6 +28,36 @@ REMEDIES = {
     "Check the map, put the robot at its start",
     "no_way_back": "The robot found no way back to its start. Carry it there, and check for a shut door",
 }
+
+
+class BumperWatch:
+    """No wall presses one bumper of a robot that turns right round."""
+
+    def __init__(self, port: str) -> None:
+        self._port, self._held = port, 0
+        self._turned_cdeg = self._least_cdeg = self._most_cdeg = 0
+
+    def see(self, bumpers: int) -> None:
+        self._held &= bumpers
+
+    def check(self, outcome: Outcome) -> None:
+        """Raises ChassisError."""
+        self.see(outcome.bumpers)
+        if not self._held:
+            self._held, self._turned_cdeg, self._least_cdeg, self._most_cdeg = outcome.bumpers & BOTH_BUMPERS, 0, 0, 0
+            return
+        self._turned_cdeg += outcome.turn_cdeg
+        self._least_cdeg, self._most_cdeg = (
+            min(self._least_cdeg, self._turned_cdeg),
+            max(self._most_cdeg, self._turned_cdeg),
+        )
+        if self._most_cdeg - self._least_cdeg > MOST_HELD_CDEG:
+            side = {LEFT_BUMPER: "left side of the ", RIGHT_BUMPER: "right side of the "}.get(self._held, "")
+            raise ChassisError(
+                f"{self._port}: the {side}bumper stays pressed, whichever way the robot turns. "
+                "Clear the lint from behind it, and tap it until `evosweep check` shows it clear.",
+                "bumper_stuck",
+            )
 
 
 def perform(

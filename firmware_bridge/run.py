@@ -7,13 +7,13 @@ from firmware_bridge.chassis import Chassis
 from firmware_bridge.link import Link
 from firmware_bridge.logs.records import RunEnd, RunHeader
 from firmware_bridge.logs.writing import LogWriter
-from firmware_bridge.motions import REMEDIES, perform
+from firmware_bridge.motions import REMEDIES, BumperWatch, perform
 from robot.controller import Controller, Finish
 from robot.errors import ChassisError, StorageError
 from robot.files import StrPath
 from robot.legs import Leg
 from robot.maps.swept import SweptMap
-from robot.motion import Motion, PathPoint, Reading
+from robot.motion import LAST_OBSTACLE, End, Motion, PathPoint, Reading
 from robot.signals import StopRequest
 from robot.track import Track
 
@@ -30,6 +30,7 @@ class RunProgress:
     # Of a policy that uses a map.
     found: bool = False
     coverage: float | None = None
+    is_home: bool = False  # it has driven back to its start
 
 
 class Run:
@@ -51,6 +52,7 @@ class Run:
         self._take_true_path, self._on_leg = take_true_path, on_leg
         self._journey = header.new_journey(controller)
         self._swept = SweptMap(header.policy, header.profile)
+        self._bumpers = BumperWatch(link.name)
         self._latest_leg: Leg | None = None
 
     def drive(self) -> RunEnd:
@@ -103,7 +105,13 @@ class Run:
                 return Finish(self._stop.reason or "", cut_short=True)
             leg = self._latest_leg = journey.record(outcome)
             self._log.add_leg(leg, self._take_true_path())
+            if outcome.end > LAST_OBSTACLE and not self._chassis.can_drive:
+                return Finish(End(outcome.end).name.lower(), cut_short=True)
+            self._bumpers.check(outcome)
             journey.decide(leg)
+            if journey.controller.is_homing:
+                self._chassis.head_home()
+            self.progress.is_home = journey.controller.is_home
             self.progress.found = bool(journey.controller.pose_on_map)
             self.progress.coverage = journey.controller.coverage
         return journey.next
@@ -115,6 +123,7 @@ class Run:
 
     def _take_reading(self, reading: Reading) -> None:
         self.progress.reading = reading
+        self._bumpers.see(reading.bumpers)
         self._log.add_reading(reading)
 
     def _account(self) -> None:

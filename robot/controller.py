@@ -23,10 +23,11 @@ class Controller(ABC):
     # Of one that uses a map, and only once it has found the robot there.
     pose_on_map: Pose | None = None
     coverage: float | None = None  # the share of its job that it expects to be swept
+    is_homing = is_home = False  # it has turned back for its start, and it has arrived
     longest_s: float | None = None  # the limit of a run that is given none
 
     def recall(self) -> bool:
-        """A limit of the run has been reached. Returns whether it goes on all the same, to drive back to its start."""
+        """The cleaning must end. Returns whether it goes on all the same, to drive back to its start."""
         return False
 
     def senses(self) -> dict[str, float]:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from robot.controller import Controller, Finish
 from robot.motion import LAST_OBSTACLE, End, Motion, Outcome, Pose
 
+_LAMING = (End.BATTERY, End.OVERCURRENT)  # these may leave it able to drive home
+
 
 class Leg(NamedTuple):
     """One motion and its outcome. The first leg of a run stands still, to read the senses."""
@@ -36,6 +38,7 @@ class Journey:
         self.controller = controller
         self.next: Motion | Finish = Motion()
         self._max_steps, self._max_s = limits
+        self.trouble = ""  # that has ended the cleaning, while it drives back to its start
         self._time_ms = 0
 
     def record(self, outcome: Outcome) -> Leg:
@@ -45,12 +48,18 @@ class Journey:
         return Leg(controller.steps, controller.leaf, self._time_ms / 1000, controller.pose, self.next, outcome)
 
     def decide(self, leg: Leg) -> None:
-        if leg.outcome.end > LAST_OBSTACLE:
-            self.next = Finish(End(leg.outcome.end).name.lower(), cut_short=True)
-            return
+        outcome = leg.outcome
+        if outcome.end > LAST_OBSTACLE:
+            trouble = End(outcome.end).name.lower()
+            if self.trouble == trouble or outcome.end not in _LAMING or not self.controller.recall():
+                self.next = Finish(trouble, cut_short=True)
+                return
+            self.trouble, outcome = trouble, outcome._replace(end=End.DONE)
         limit = self._limit_reached(leg)
         goes_on = not limit or self.controller.recall()
-        self.next = self.controller.step(leg.outcome)
+        self.next = self.controller.step(outcome)
+        if self.trouble and isinstance(self.next, Finish) and not self.next.cut_short:
+            self.next = Finish(self.trouble, cut_short=True)
         if not (goes_on or self.controller.mid_step or (isinstance(self.next, Finish) and self.next.cut_short)):
             self.next = Finish(limit, cut_short=False)
 

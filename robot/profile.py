@@ -32,6 +32,13 @@ class RobotProfile(Record):
     radius_m: float = Field(0.17, ge=0.02, le=1)
     swath_m: float = Field(0.25, ge=0.02, le=2, description="Width of the disc that it sweeps")
     speed_m_s: float = Field(0.3, ge=0.01, le=2)
+    approach_m_s: float | None = Field(
+        None,
+        ge=0.01,
+        le=2,
+        description="While its light bumpers see something. None: it does not slow down",
+        exclude_if=lambda speed: speed is None,
+    )
     turn_deg_s: float = Field(90.0, ge=5, le=600)
     acceleration_m_s2: float | None = Field(None, ge=0.01, le=100, description="None: speeds change at once")
     bump_s: float = Field(0.2, ge=0, le=10, description="Time lost at each bump")

@@ -27,6 +27,7 @@ class Scene(ABC):
 
     world: ClassVar[WorldName]
     faults: ClassVar[Mapping[str, str]]  # that its body can have, and what the rate of each means
+    timed_faults: ClassVar[tuple[str, ...]] = ()  # of those, the ones whose rate is in seconds
     can_drift: ClassVar[bool]
     has_dirt: ClassVar[bool]
 

@@ -63,7 +63,11 @@ def _describe_reading(sensors: SensorCheck) -> str:
         *([f"battery {reading.battery_mv / 1000:.1f} V"] if reading.battery_mv else []),
         *([f"dirt hits {reading.dirt_hits}"] if "dirt_hits" in sensors.senses else []),
     ]
-    return " | ".join(parts)
+    status = (
+        f"{name.replace('_', ' ')} {', '.join(value) or 'none' if isinstance(value, list) else value}"
+        for name, value in sensors.status.items()
+    )
+    return "\n".join(filter(None, map(" | ".join, (parts, status))))
 
 
 @takes(

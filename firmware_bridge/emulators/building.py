@@ -1,5 +1,6 @@
 """Builds an emulated chassis in a scene, with the faults asked for."""
 
+import math
 from typing import NamedTuple
 
 from firmware_bridge.chassis import ChassisKind, Fault
@@ -30,8 +31,8 @@ def build_emulator(
     """Raises InputError."""
     if kind.emulator is None:
         raise InputError(f"--chassis {kind.name}: it has no emulator. Run it on the robot itself.")
-    known = {name: Fault(meaning) for name, meaning in scene.faults.items()} if kind.faults is None else kind.faults
-    known = {**known, **LINK_FAULTS}
+    of_body = {name: Fault(text, math.inf if name in scene.timed_faults else 1) for name, text in scene.faults.items()}
+    known = {**(of_body if kind.faults is None else kind.faults), **LINK_FAULTS}
     for name, rate in faults.items():
         if name not in known:
             raise InputError(f"--fault: this emulator has no fault {name!r}. {suggest(name, list(known))}")

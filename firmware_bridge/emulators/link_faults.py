@@ -23,6 +23,7 @@ LINK_FAULTS = {
     "noise": Fault("the chance that a stray byte follows a byte"),
     "duplicate": Fault("the chance that a frame arrives twice"),
     "delay": Fault(f"the chance that a frame is up to {LONGEST_DELAY_S:g} s late"),
+    "bursts": Fault("the seconds for which the chassis's bytes are held, to arrive together"),
     "boot-text": Fault("1 for text whenever the chassis starts"),
     "restart-on-open": Fault("the seconds for which the chassis is deaf once the port opens", 3),
     "restart": Fault("the seconds of driving after which the chassis restarts", math.inf),
@@ -55,7 +56,9 @@ class _ByteFault:
 class Wire:
     """One direction of a link. With `split`, frames overtake a late one. Without, each burst is a frame, in order."""
 
-    def __init__(self, faults: dict[str, float], random: Random, split: SplitFrames | None) -> None:
+    def __init__(
+        self, faults: dict[str, float], random: Random, split: SplitFrames | None, burst_s: float = 0.0
+    ) -> None:
         strikes: dict[str, Callable[[int], list[int]]] = {
             "corrupt": lambda byte: [byte ^ random.randrange(1, 256)],
             "drop": lambda byte: [],
@@ -63,7 +66,7 @@ class Wire:
         }
         self._byte_faults = [_ByteFault(faults[name], random, strikes[name]) for name in strikes if faults.get(name)]
         self._duplicate, self._delay = faults.get("duplicate", 0.0), faults.get("delay", 0.0)
-        self._random, self._split = random, split
+        self._random, self._split, self._burst_s = random, split, burst_s
         self._in_flight: list[tuple[float, int, bytes]] = []  # a heap, by when each is due
         self._order = itertools.count()
         self._blocked_until_s = 0.0
@@ -73,7 +76,7 @@ class Wire:
 
     def carry(self, data: bytes, now_s: float) -> bytes:
         """Put bytes in at one end, and take what comes out at the other by now."""
-        if self._duplicate or self._delay:
+        if self._duplicate or self._delay or self._burst_s:
             if data:
                 self._launch(data, now_s)
             data = b""
@@ -88,6 +91,8 @@ class Wire:
         for frame in self._split(data) if self._split else [data]:
             for _ in range(2 if draw() < self._duplicate else 1):
                 due_s = now_s + (draw() * LONGEST_DELAY_S if draw() < self._delay else 0.0)
+                if self._burst_s:
+                    due_s = math.ceil(due_s / self._burst_s) * self._burst_s
                 if not self._split:
                     due_s = self._blocked_until_s = max(due_s, self._blocked_until_s)
                 heapq.heappush(self._in_flight, (due_s, next(self._order), frame))
@@ -98,7 +103,8 @@ class FaultyLink(Device):
 
     def __init__(self, device: Device, faults: dict[str, float], seed: int, split: SplitFrames | None = None) -> None:
         self.device = device
-        self._inward, self._outward = (Wire(faults, Random(f"{seed} {way}"), split) for way in ("in", "out"))
+        self._inward = Wire(faults, Random(f"{seed} in"), split)
+        self._outward = Wire(faults, Random(f"{seed} out"), split, faults.get("bursts", 0.0))
         self._boot_text = BOOT_TEXT if faults.get("boot-text") else b""
         self._deaf_on_open_s = faults.get("restart-on-open", 0.0)
         self._restart_after_s = faults.get("restart") or math.inf

@@ -1,46 +1,74 @@
-"""How long the battery will last. No I/O."""
+"""How much is left in the battery, by a gauge that may be wrong and a voltage that sags. No I/O."""
 
 from collections import deque
 from statistics import median_high
 
-from firmware_bridge.roomba.codec import FRAME_S, Sample
-from robot.motion import UNKNOWN_BATTERY_S
+from firmware_bridge.roomba.codec import FRAME_S, SAFE, Sample
 
-LOW_BATTERY_MV = 12_000
-LOW_BATTERY_SHARE = 0.12
+LOW_MV, LOW_SHARE = 12_000, 0.12  # it stops cleaning
+FLAT_MV, FLAT_SHARE = 11_000, 0.03  # it stops driving
 
 _SAMPLES_KEPT = 15  # their median ignores a wild value that passed the checksum
+_LOOKS_TO_BE_SURE = 7  # in a row, since the battery sags as the motors start
 _CURRENT_SMOOTHING_S, _VOLTAGE_SMOOTHING_S = 60.0, 5.0
 # Estimates. The first is more than a robot draws on a hard floor, and the margin is for carpet on the way home.
 _FIRST_DRAW_MA, _LEAST_DRAW_MA, _MOST_DRAW_MA = 1500, 500, 4000
 _MARGIN = 1.1
 # A worn battery's voltage collapses while its gauge still shows charge. At the knee, about this share is left.
 _KNEE_MV, _KNEE_SHARE = 13_000, 0.05
+# With no gauge to go by. Off its charger, no flat battery holds the first. The second is 1.1 V for each NiMH cell.
+_NOT_FLAT_MV, _LOW_UNGAUGED_MV, _MV_PER_SHARE = 14_500, 13_200, 3200
+_USUAL_MAH, _MOST_MAH = 2000, 20_000
 
 
 class Battery:
     def __init__(self, sample: Sample) -> None:
+        self.is_low = self.is_flat = False  # each for good
         self._samples = deque([sample], _SAMPLES_KEPT)
         self._draw_ma = float(_FIRST_DRAW_MA)
         self._loaded_mv = float(max(sample.battery_mv, _KNEE_MV))
+        self._gauge_is_wrong = False
+        self._taken = self._low_looks = self._flat_looks = 0
+        self._look(is_charging=True)
 
-    def take(self, sample: Sample, driving: bool) -> None:
+    @property
+    def is_known(self) -> bool:
+        return self._taken >= _SAMPLES_KEPT
+
+    def take(self, sample: Sample, mode: int, still: bool) -> None:
         self._samples.append(sample)
-        if driving:  # a rest must not flatter the forecast
+        self._taken += 1
+        if mode == SAFE and not still:  # a rest must not flatter the forecast
             draw_ma = min(max(-sample.current_ma, _LEAST_DRAW_MA), _MOST_DRAW_MA)
             self._draw_ma += (draw_ma - self._draw_ma) * FRAME_S / _CURRENT_SMOOTHING_S
             self._loaded_mv += (sample.battery_mv - self._loaded_mv) * FRAME_S / _VOLTAGE_SMOOTHING_S
+        if not self._taken % _SAMPLES_KEPT:
+            self._look(is_charging=sample.chargers > 0 and mode < SAFE)
+            self._low_looks = self._low_looks + 1 if self.share < LOW_SHARE or self.mv < LOW_MV else 0
+            self._flat_looks = self._flat_looks + 1 if self.share < FLAT_SHARE or self.mv < FLAT_MV else 0
+            self.is_low |= self._low_looks >= _LOOKS_TO_BE_SURE
+            self.is_flat |= self._flat_looks >= _LOOKS_TO_BE_SURE
+
+    def _look(self, is_charging: bool) -> None:
+        """A charge of 0, or one that has wrapped below it, means flat unless the voltage shows otherwise."""
+        samples = self._samples
+        self.mv = median_high([sample.battery_mv for sample in samples])
+        self.charge_mah = median_high([sample.charge_mah for sample in samples])
+        self.capacity_mah = median_high([sample.capacity_mah for sample in samples])
+        has_capacity = 0 < self.capacity_mah < _MOST_MAH
+        self._full_mah = self.capacity_mah if has_capacity else _USUAL_MAH
+        self.is_gauged = has_capacity and 0 < self.charge_mah < 2 * self.capacity_mah and not self._gauge_is_wrong
+        if self.is_gauged:
+            self.share = min(self.charge_mah / self.capacity_mah, 1.0)
+        elif self._gauge_is_wrong or self.mv >= _NOT_FLAT_MV or not has_capacity:
+            self._gauge_is_wrong |= not is_charging  # a charger lifts even a flat battery's voltage
+            self.share = min(max(LOW_SHARE + (self.mv - _LOW_UNGAUGED_MV) / _MV_PER_SHARE, 0.0), 1.0)
+        else:
+            self.share = 0.0
 
     def seconds_left(self) -> int:
         """Of driving, until the charge or the voltage is low."""
-        capacity_mah = median_high(sample.capacity_mah for sample in self._samples)
-        if not capacity_mah:
-            return UNKNOWN_BATTERY_S
-        # A flat battery's charge can wrap below zero.
-        charges_mah = [sample.charge_mah for sample in self._samples if sample.charge_mah < 2 * capacity_mah]
-        spare_mah = min(median_high(charges_mah or [0]), capacity_mah) - LOW_BATTERY_SHARE * capacity_mah
-        voltage_mv = min(self._loaded_mv, median_high(sample.battery_mv for sample in self._samples))
+        spare_share, voltage_mv = self.share - LOW_SHARE, min(self._loaded_mv, self.mv)
         if voltage_mv < _KNEE_MV:
-            headroom = (voltage_mv - LOW_BATTERY_MV) / (_KNEE_MV - LOW_BATTERY_MV)
-            spare_mah = min(spare_mah, headroom * _KNEE_SHARE * capacity_mah)
-        return max(0, int(3600 * spare_mah / (_MARGIN * self._draw_ma)))
+            spare_share = min(spare_share, _KNEE_SHARE * (voltage_mv - LOW_MV) / (_KNEE_MV - LOW_MV))
+        return max(0, int(3600 * spare_share * self._full_mah / (_MARGIN * self._draw_ma)))

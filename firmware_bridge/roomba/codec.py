@@ -59,8 +59,13 @@ PACKET_CODES = (
     | {24: "b"}
 )
 
-BUMP_RIGHT, BUMP_LEFT, WHEEL_DROPS = 0b1, 0b10, 0b1100  # in packet 7
+BUMP_RIGHT, BUMP_LEFT, DROP_RIGHT, DROP_LEFT = 0b1, 0b10, 0b100, 0b1000  # in packet 7
+WHEEL_DROPS = DROP_RIGHT | DROP_LEFT
+SIDE_BRUSH, MAIN_BRUSH, RIGHT_WHEEL, LEFT_WHEEL = 0b1, 0b100, 0b1000, 0b10000  # in packet 14
 ON_JACK, ON_DOCK = 0b1, 0b10  # in packet 34
+ADVANCING, STASIS_DIRTY = 0b1, 0b10  # in packet 58
+# In packet 17: alone or with either buoy, from docks of the 600 series and of older ones.
+FORCE_FIELD_CODES = frozenset((161, 165, 169, 173, 242, 246, 250, 254))
 
 
 class Sample(NamedTuple):
@@ -75,6 +80,7 @@ class Sample(NamedTuple):
     virtual_wall: int
     overcurrents: int
     dirt: int
+    infrared: int
     buttons: int
     battery_mv: int
     current_ma: int  # negative while it drains
@@ -87,10 +93,11 @@ class Sample(NamedTuple):
     left_counts: int
     right_counts: int
     light_bumpers: int
+    stasis: int
 
 
-# A frame of these has 53 bytes. Real robots damage frames of much more than 70.
-SAMPLE_PACKETS = (*range(7, 16), 18, 22, 23, 25, 26, 34, 35, 41, 42, 43, 44, 45)
+# A frame of these has 57 bytes. Real robots damage frames of much more than 70.
+SAMPLE_PACKETS = (*range(7, 16), 17, 18, 22, 23, 25, 26, 34, 35, 41, 42, 43, 44, 45, 58)
 
 _DRIVE_DIRECT = struct.Struct(">Bhh")
 
@@ -101,6 +108,7 @@ def drive_direct(right_mm_s: int, left_mm_s: int) -> bytes:
 
 START = bytes([Opcode.START])
 ENTER_SAFE = bytes([Opcode.SAFE])
+ENTER_FULL = bytes([Opcode.FULL])
 SEEK_DOCK = bytes([Opcode.DOCK])
 STOP_WHEELS = drive_direct(0, 0)
 # A 7 that a robot misses the opcode for resets it. So the brushes are not switched on with MOTORS and its three bits,

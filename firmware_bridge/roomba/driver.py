@@ -1,4 +1,4 @@
-"""The host's end of the Open Interface. It uses Safe mode only, and trusts no command until the stream shows it."""
+"""The host's end of the Open Interface. It trusts no command until the stream shows it."""
 
 import itertools
 from collections import Counter, deque
@@ -6,11 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from firmware_bridge.chassis import Chassis, ChassisInfo
+from firmware_bridge.chassis import Chassis, ChassisInfo, Status
 from firmware_bridge.link import Link
 from firmware_bridge.ports import SerialLink
 from firmware_bridge.roomba import codec
+from firmware_bridge.roomba.alarms import Alarms
 from firmware_bridge.roomba.codec import (
+    FULL,
     ON_DOCK,
     ON_JACK,
     PASSIVE,
@@ -20,10 +22,13 @@ from firmware_bridge.roomba.codec import (
     Sample,
     StreamDecoder,
 )
+from firmware_bridge.roomba.docking import DockSearch, Seeking
 from firmware_bridge.roomba.guardian import Guardian
-from firmware_bridge.roomba.piloting import LEAVE_DOCK_BY_HAND, STILL, UNDOCK_MM, Pilot, Speeds, Steering
+from firmware_bridge.roomba.piloting import LEAVE_DOCK_BY_HAND, PLUGGED_IN, UNDOCK_MM, Pilot
+from firmware_bridge.roomba.status import status_of
 from firmware_bridge.roomba.tracking import Tracker
 from firmware_bridge.roomba.waking import MODE_CHANGE_S, keep_awake, listen, wake
+from firmware_bridge.roomba.wheels import STILL, Speeds, Steering
 from robot.errors import ChassisError
 from robot.motion import End, Motion, Outcome, Reading
 from robot.profile import RobotProfile, read_profile
@@ -32,19 +37,15 @@ from robot.signals import StopRequest
 PROFILE = read_profile(Path(__file__).with_name("profile.yaml"))
 
 WAIT_S = 0.03
-STALE_S = 0.12  # without a sample for this long, the wheels are stopped
+STALE_S = 0.2  # without a sample for this long, the wheels are stopped. Some links deliver only every 0.15 s
 SILENCE_S = 6.0  # long enough for a robot to restart
 HALT_S = 2.0
 READING_EVERY_MS = 75
 BRUSHES_EVERY_MS = 500
-ASK_SAFE_EVERY_S = 0.1
-MOST_SAFE_REQUESTS = 15
-UNECHOED_BEFORE_PADDING = 3  # drive commands in a row
-MOST_UNECHOED = 100
-DOCKING_S = 180.0
-SEATED_S = 1.0  # a robot can touch the contacts, and back off to try again
-IDLE_SEEKER_S = 5.0  # one that stands for this long has missed the command, or given up
-MOST_DOCK_REPEATS = 2
+ASK_MODE_EVERY_S = 0.1
+MOST_MODE_REQUESTS = 15
+UNOBEYED_BEFORE_PADDING = 3  # drive commands in a row
+MOST_UNOBEYED = 100
 
 _STOP = codec.PADDING + codec.STOP_WHEELS
 _REVIVAL = (_STOP, _STOP, _STOP, _STOP, codec.START, codec.START_STREAM)
@@ -65,13 +66,29 @@ class RoombaChassis(Chassis):
         self._speeds, self._unsent = STILL, False
         self._recent_speeds: deque[Speeds] = deque([STILL], maxlen=8)
         self._revival = itertools.cycle(_REVIVAL)
-        self._silent_s = self._asked_safe_s = self._revived_s = 0.0
+        self._brushes = codec.BRUSHES_OFF
+        self._silent_s = self._asked_mode_s = self._revived_s = 0.0
         self._reading_ms = self._brushes_ms = 0  # when each was last sent
-        self._safe_requests = self._unechoed = 0  # in a row
+        self._mode_requests = self._unobeyed = self._still_frames = 0  # in a row
 
     @property
     def health(self) -> Counter[str]:
         return self._counts + Counter(damaged_frames=self._decoder.damaged)
+
+    @property
+    def status(self) -> Status:
+        return status_of(self._tracker)
+
+    @property
+    def can_drive(self) -> bool:
+        return not (self._tracker.alarms.final or self._pilot.rider.is_disabled)
+
+    @property
+    def is_docked(self) -> bool:
+        return self._tracker.sample.chargers & ON_DOCK > 0 and self._tracker.still
+
+    def head_home(self) -> None:
+        self._pilot.force_field.ignore()
 
     def connect(self) -> ChassisInfo:
         sample = wake(self._link, self._decoder)
@@ -86,9 +103,10 @@ class RoombaChassis(Chassis):
     def prepare(self, profile: RobotProfile) -> None:
         tracker = self._tracker
         if tracker.sample.chargers & ON_JACK:
-            raise self._error("the robot's charger is plugged in. Unplug it", "charger_plugged_in")
+            raise self._error(*PLUGGED_IN)
         self._link.set_wake_line(False)
         self._guardian = self._start_guardian() if self._start_guardian else None
+        tracker.alarms = Alarms()  # what happened before, as when its owner set it down, is no reason to stop
         self._pilot, self._in_control = Pilot(tracker, profile), True
 
     def begin(self, motion: Motion) -> None:
@@ -125,6 +143,7 @@ class RoombaChassis(Chassis):
                 self._counts["stale_streams"] += 1
                 self._revival = itertools.cycle(_REVIVAL)
             fresh, self._silent_s = True, 0.0
+            self._still_frames = self._still_frames + 1 if tracker.still else 0
             if tracker.time_ms - self._reading_ms >= READING_EVERY_MS:
                 news.append(self._reading())
         if not fresh:
@@ -140,7 +159,7 @@ class RoombaChassis(Chassis):
         self._reading_ms = tracker.time_ms
         return Reading(
             tracker.time_ms,
-            *self._pilot.odometry(),
+            *self._pilot.wheels.odometry(),
             tracker.bumpers,
             int(tracker.cliff),
             tracker.sample.battery_mv,
@@ -149,7 +168,9 @@ class RoombaChassis(Chassis):
         )
 
     def _alarm(self) -> End | None:
-        return End.WATCHDOG if self._guardian and self._guardian.tripped else self._tracker.alarm
+        if self._guardian and self._guardian.tripped:
+            return End.WATCHDOG
+        return self._tracker.alarms.final or (End.BATTERY if self._tracker.battery.is_flat else None)
 
     def _advance(self, news: list[Reading | Outcome]) -> None:
         if not self._steering:
@@ -171,43 +192,51 @@ class RoombaChassis(Chassis):
             keep_awake(self._link, self._tracker.time_ms)
         elif self._alarm():
             self._link.write(codec.STOP_WHEELS)
-        elif self._tracker.mode != SAFE:
-            self._ask_for_safe()
-        elif self._link.now_s() - self._asked_safe_s >= MODE_CHANGE_S:
+        elif (mode := self._pilot.wheels.mode) == PASSIVE:
+            return
+        elif self._tracker.mode != mode:
+            self._ask_for(mode)
+        elif self._link.now_s() - self._asked_mode_s >= MODE_CHANGE_S:
             self._drive()
 
-    def _ask_for_safe(self) -> None:
+    def _ask_for(self, mode: int) -> None:
         tracker, now_s = self._tracker, self._link.now_s()
-        if now_s - self._asked_safe_s < ASK_SAFE_EVERY_S or tracker.sample.contacts & WHEEL_DROPS:
+        if now_s - self._asked_mode_s < ASK_MODE_EVERY_S or tracker.sample.contacts & WHEEL_DROPS:
             return
-        if self._safe_requests == MOST_SAFE_REQUESTS:
+        if self._mode_requests == MOST_MODE_REQUESTS:
             if tracker.sample.chargers:
-                raise self._error(f"this robot refuses Safe mode on its dock. {LEAVE_DOCK_BY_HAND}", "will_not_undock")
+                raise self._error(
+                    f"this robot refuses to be driven on its dock. {LEAVE_DOCK_BY_HAND}", "will_not_undock"
+                )
             where = " at a cliff" if tracker.cliff else ""
             raise self._error(f"the robot refused Safe mode{where}. Set it on open, level floor", "safe_refused")
-        self._counts["safe_requests"] += 1
-        self._safe_requests += 1
-        self._asked_safe_s, self._brushes_ms = now_s, -BRUSHES_EVERY_MS
+        self._counts["safe_requests"] += mode == SAFE
+        self._mode_requests += 1
+        self._asked_mode_s, self._brushes_ms = now_s, -BRUSHES_EVERY_MS
         self._recent_speeds.append(STILL)
-        self._link.write(_STOP + codec.ENTER_SAFE)
+        self._link.write(_STOP + (codec.ENTER_FULL if mode == FULL else codec.ENTER_SAFE))
 
     def _drive(self) -> None:
         now_ms, command = self._tracker.time_ms, codec.drive_direct(*self._speeds)
-        self._safe_requests, self._unechoed = 0, 0 if self._is_echoed() else self._unechoed + 1
-        if self._unechoed > MOST_UNECHOED:
+        self._mode_requests, self._unobeyed = 0, 0 if self._is_obeyed() else self._unobeyed + 1
+        if self._unobeyed > MOST_UNOBEYED:
             raise self._error("the robot does not take its commands. Check the cable's transmit wire", "not_obeyed")
-        if self._unechoed > UNECHOED_BEFORE_PADDING:
+        if self._unobeyed > UNOBEYED_BEFORE_PADDING:
             self._counts["retries"] += 1
             command = codec.PADDING + command
-        if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS:
-            self._brushes_ms = now_ms
-            command += codec.BRUSHES_ON
+        brushes = codec.BRUSHES_ON if self._pilot.rider.brushes_on else codec.BRUSHES_OFF
+        if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS or brushes != self._brushes:
+            self._brushes, self._brushes_ms = brushes, now_ms
+            command += brushes
         self._recent_speeds.append(self._speeds)
         self._link.write(command)
 
-    def _is_echoed(self) -> bool:
-        sample = self._tracker.sample
-        right, left = echo = sample.asked_right_mm_s, sample.asked_left_mm_s
+    def _is_obeyed(self) -> bool:
+        """By the speeds that it reports having been asked for or, if it never does, by whether its wheels turn."""
+        tracker = self._tracker
+        if not tracker.echoes:
+            return any((sent == STILL) == tracker.still for sent in self._recent_speeds)
+        right, left = echo = tracker.sample.asked_right_mm_s, tracker.sample.asked_left_mm_s
         return echo in self._recent_speeds or any(
             max(abs(right - sent[0]), abs(left - sent[1])) < SPEED_STEP_MM_S / 2 for sent in self._recent_speeds
         )
@@ -264,18 +293,18 @@ class RoombaChassis(Chassis):
         self._link.set_wake_line(False)
 
     def _settle(self) -> int:
-        """Listen for a few frames, and count those at the end that show the wheels still."""
-        still, until_s = 0, self._link.now_s() + 2 * WAIT_S
-        while self._link.now_s() < until_s:
-            if self._receive([]):
+        """Listen for frames that were sent a while after now, and count the last ones that show the wheels still."""
+        began_s, fresh = self._link.now_s(), False
+        self._still_frames = 0
+        while self._link.now_s() - began_s < (2 * WAIT_S if fresh else 2 * WAIT_S + STALE_S):
+            if fresh := self._receive([]):
                 self._feed_guardian()
-                still = still + 1 if self._tracker.still else 0
-        return still
+        return self._still_frames
 
     def dock(self) -> None:
         for command in (codec.START, codec.START, codec.SEEK_DOCK):
             self._link.write(command)
-            listen(self._link, ASK_SAFE_EVERY_S)
+            listen(self._link, ASK_MODE_EVERY_S)
 
     def wait_for_dock(self, stop: StopRequest) -> bool:
         """There is no guardian now: if the host dies, the robot goes on with its own search, which needs no host."""
@@ -291,29 +320,18 @@ class RoombaChassis(Chassis):
         return docked
 
     def _watch_search(self, stop: StopRequest) -> bool:
-        link, tracker = self._link, self._tracker
+        link, search = self._link, DockSearch(self._tracker)
         link.write(codec.START_STREAM)
-        self._silent_s, repeats = 0.0, 0
-        began_s = moved_s = off_dock_s = link.now_s()
-        while not stop.reason and link.now_s() - began_s < DOCKING_S:
+        self._silent_s, until_s = 0.0, link.now_s() + self.longest_search_s
+        while not stop.reason and link.now_s() < until_s:
             if not self._receive([]):
                 if self._silent_s > STALE_S:
                     self._revive()
-                continue
-            sample, now_s = tracker.sample, link.now_s()
-            if sample.buttons or sample.contacts & WHEEL_DROPS:  # its owner has taken over
-                return False
-            if not tracker.still:
-                moved_s = now_s
-            if not sample.chargers & ON_DOCK:
-                off_dock_s = now_s
-            if now_s - max(moved_s, off_dock_s) >= SEATED_S:
-                return True
-            if off_dock_s - moved_s > IDLE_SEEKER_S:
-                if repeats == MOST_DOCK_REPEATS:
-                    return False
-                repeats, moved_s = repeats + 1, now_s
+            elif (seeking := search.judge()) == Seeking.NEEDS_TELLING:
+                self._counts["dock_retries"] += 1
                 link.write(codec.PADDING + codec.SEEK_DOCK)
+            elif seeking != Seeking.GOES_ON:
+                return seeking == Seeking.DOCKED
         return False
 
     def _error(self, text: str, reason: str) -> ChassisError:

@@ -13,7 +13,8 @@ from firmware_bridge.roomba.guardian_process import DISMISSED, MOVING, READY, RE
 from robot.errors import ChassisError
 
 _STOP_COMMANDS = [PADDING + STOP_WHEELS + BRUSHES_OFF + START, SIGN_OFF]
-_DETACHED_ON_WINDOWS = 0x8 | 0x200  # DETACHED_PROCESS and CREATE_NEW_PROCESS_GROUP
+# A merely detached Python would get a console of its own, which a user could close.
+_WINDOWS_FLAGS = 0x0800_0000 | 0x200  # CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP
 
 
 def _shareable_descriptor(link: SerialLink) -> int | None:
@@ -45,7 +46,7 @@ class Guardian:
                 stderr=subprocess.DEVNULL,
                 pass_fds=shared,
                 start_new_session=True,  # out of reach of Ctrl-C, Ctrl-Z and the terminal's hang-up
-                creationflags=_DETACHED_ON_WINDOWS if sys.platform == "win32" else 0,
+                creationflags=_WINDOWS_FLAGS if sys.platform == "win32" else 0,
             )
         except OSError as error:
             raise self._not_started() from error

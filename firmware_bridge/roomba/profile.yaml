@@ -3,6 +3,7 @@ name: roomba
 radius_m: 0.174 # at the bumper
 swath_m: 0.175 # the brush opening, without the side brush
 speed_m_s: 0.285 # its speeds come in steps of 0.0285
+approach_m_s: 0.1425
 turn_deg_s: 125
 acceleration_m_s2: 1.5
 bump_s: 0.0

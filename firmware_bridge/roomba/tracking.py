@@ -1,9 +1,12 @@
-"""What the stream says of the robot: its clock, its odometry, and any reason to end the run. No I/O."""
+"""What the stream says of the robot: its clock, its odometry and its state. No I/O."""
 
-from firmware_bridge.roomba.battery import LOW_BATTERY_MV, LOW_BATTERY_SHARE, Battery
+from firmware_bridge.roomba.alarms import Alarms
+from firmware_bridge.roomba.battery import Battery
 from firmware_bridge.roomba.codec import (
+    ADVANCING,
     BUMP_LEFT,
     BUMP_RIGHT,
+    FORCE_FIELD_CODES,
     FRAME_MS,
     FRAME_S,
     FULL,
@@ -11,18 +14,16 @@ from firmware_bridge.roomba.codec import (
     OFF,
     SAFE,
     TOP_SPEED_MM_S,
-    WHEEL_DROPS,
     Sample,
     count_change,
 )
-from robot.motion import LEFT_BUMPER, RIGHT_BUMPER, End
+from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
 
 _HIGHEST_BATTERY_MV = 24_000
 _MOST_COUNTS_PER_S = 1.5 * TOP_SPEED_MM_S / MM_PER_COUNT
 _LONGEST_UNSEEN_S = 1.0  # the wheels are told to stop long before the stream has been silent for this long
 _DOUBTS_BEFORE_TRUST = 4  # encoders that stay somewhere impossible have been reset
-# How many samples in a row must show it. Motors draw a surge as they start, and the battery sags with it.
-_ALARM_SAMPLES = {End.LIFTED: 2, End.BUTTON: 2, End.OVERCURRENT: 30, End.BATTERY: 100}
+_FIELD_MEMORY_MS = 240  # the dock's codes come and go
 
 
 class Tracker:
@@ -38,12 +39,14 @@ class Tracker:
         self.still = True
         self.dirt_hits = 0
         self.battery = Battery(sample)
-        self.alarm: End | None = None  # the first reason to end the run
+        self.alarms = Alarms()
+        self.echoes = False  # it has been seen to report the speeds that it is asked for
+        self.advanced_ms = 0  # when its stasis sensor last showed headway, if ever
+        self.field_visits = 0  # to the force field of a dock
+        self._field_until_ms = 0
         self._mode_offset = mode_offset
         self._taken_s = now_s
         self._doubts = 0
-        self._suspected: End | None = None
-        self._suspected_samples = 0
 
     @property
     def bumpers(self) -> int:
@@ -53,7 +56,12 @@ class Tracker:
     @property
     def at_rest(self) -> bool:
         sample = self.sample
-        return self.still and not (self.mode >= SAFE and (sample.asked_left_mm_s or sample.asked_right_mm_s))
+        is_asked = self.echoes and self.mode >= SAFE and (sample.asked_left_mm_s or sample.asked_right_mm_s)
+        return self.still and not is_asked
+
+    @property
+    def in_force_field(self) -> bool:
+        return self.time_ms < self._field_until_ms
 
     def take(self, sample: Sample, lost: int, now_s: float) -> bool:
         """Take the next frame, unless it is implausible: one damaged frame in 256 can pass the checksum."""
@@ -77,23 +85,12 @@ class Tracker:
         self.right_mm += right * MM_PER_COUNT
         self.dirt_hits += sample.dirt > 0 and not before.dirt
         self.sample, self.mode, self.cliff, self._taken_s, self._doubts = sample, mode, cliff > 0, now_s, 0
-        self.battery.take(sample, driving=mode == SAFE and not self.still)
-        self._watch(sample)
+        self.echoes = self.echoes or sample.asked_right_mm_s != before.asked_right_mm_s
+        if sample.stasis == ADVANCING:
+            self.advanced_ms = self.time_ms
+        if sample.infrared in FORCE_FIELD_CODES:
+            self.field_visits += not self.in_force_field
+            self._field_until_ms = self.time_ms + _FIELD_MEMORY_MS
+        self.battery.take(sample, mode, self.still)
+        self.alarms.take(sample)
         return True
-
-    def _watch(self, sample: Sample) -> None:
-        if sample.contacts & WHEEL_DROPS:
-            suspected = End.LIFTED
-        elif sample.buttons:
-            suspected = End.BUTTON
-        elif sample.overcurrents:
-            suspected = End.OVERCURRENT
-        elif sample.battery_mv < LOW_BATTERY_MV or sample.charge_mah < LOW_BATTERY_SHARE * sample.capacity_mah:
-            suspected = End.BATTERY
-        else:
-            self._suspected = None
-            return
-        self._suspected_samples = self._suspected_samples + 1 if suspected == self._suspected else 1
-        self._suspected = suspected
-        if self._suspected_samples >= _ALARM_SAMPLES[suspected]:
-            self.alarm = self.alarm or suspected

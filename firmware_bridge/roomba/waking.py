@@ -11,7 +11,7 @@ _TRY_AFTER_PULSE_S = 3.0
 _PULSES = 2
 _PULSE_MS = 1000  # three pulses of under half a second would select 19200 baud
 _PULSE_EVERY_MS = 60_000
-_GREETING_S = 0.1
+_GREETING_S, _MOST_LISTENS = 0.1, 3  # some links deliver in bursts
 _AGREEING_FRAMES = 3
 
 
@@ -53,9 +53,14 @@ def _greet(link: Link, decoder: StreamDecoder, heard: bytearray) -> Sample | Non
     link.write(PADDING + START)
     data = listen(link, 2 * MODE_CHANGE_S)
     link.write(START_STREAM)
-    data += listen(link, _GREETING_S)
-    heard += data
-    samples = [Sample._make(values) for _, values in decoder.feed(data)[-_AGREEING_FRAMES:]]
+    frames: list[tuple[int, tuple[int, ...]]] = []
+    for _ in range(_MOST_LISTENS):
+        data += listen(link, _GREETING_S)
+        heard += data
+        frames, data = frames + decoder.feed(data), b""
+        if len(frames) >= _AGREEING_FRAMES:
+            break
+    samples = [Sample._make(values) for _, values in frames[-_AGREEING_FRAMES:]]
     modes = [sample.mode for sample in samples]
     return samples[-1] if modes in ([PASSIVE] * _AGREEING_FRAMES, [PASSIVE + 1] * _AGREEING_FRAMES) else None
 

@@ -8,6 +8,8 @@ from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.validation.checks import Check
 from robot.controller import Finish
+from robot.floor import guard
+from robot.floor.language import FloorLanguage
 from robot.legs import Journey, Leg
 from robot.motion import LAST_OBSTACLE
 from robot.navigation.mission import REVISION
@@ -55,7 +57,7 @@ class Replay:
                 break
             self.senses.append(journey.controller.senses())
             journey.decide(journey.record(leg.outcome))
-            if self._has_map and leg.outcome.end <= LAST_OBSTACLE:  # or else the controller never heard of it
+            if self._has_map and (leg.outcome.end <= LAST_OBSTACLE or journey.trouble):  # or it never heard of it
                 self.fixes.append(Fix.of(journey.controller))
         return self.senses
 
@@ -74,7 +76,13 @@ def check_decisions(log: RunLog, policy: Policy) -> Decisions:
         return Decisions(0, 0, Check("decisions", "skipped", cause.rstrip(".")))
     journey = _new_journey(header)
     problems: dict[int, str] = {}
+    has_old_guard = header.guard_revision != guard.REVISION and isinstance(policy.language, FloorLanguage)
     for logged in log.legs:
+        if has_old_guard and not problems and _guards_differ(logged, journey):
+            cause = (
+                f"revision {header.guard_revision} of the guard made this log, and this program has {guard.REVISION}"
+            )
+            return Decisions(0, 0, Check("decisions", "skipped", f"{cause}. They agree until step {logged.step:,}"))
         if isinstance(journey.next, Finish):
             problems.setdefault(logged.step, f"the policy had ended the run ({journey.next.reason})")
             continue
@@ -91,6 +99,14 @@ def check_decisions(log: RunLog, policy: Policy) -> Decisions:
         reason = f"{len(problems):,} of {log.steps:,} differ, first at step {min(problems)}: {problems[min(problems)]}"
         reason += ". Has your own code changed since?" * bool(policy.own)
     return Decisions(log.steps, len(problems), Check.of("decisions", not problems, reason))
+
+
+def _guards_differ(logged: Leg, journey: Journey) -> bool:
+    """A guard takes over, ends the run or shortens a motion."""
+    if isinstance(journey.next, Finish):
+        return journey.next.reason == "stuck"
+    is_shortened = journey.next == logged.motion._replace(distance_mm=journey.next.distance_mm)
+    return journey.next != logged.motion and (is_shortened or -1 in (logged.leaf, journey.controller.leaf))
 
 
 def _difference(logged: Leg, replayed: Leg) -> str | None:

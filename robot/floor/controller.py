@@ -81,4 +81,4 @@ class GuardedController(FloorController):
         state, robot = self._state, self._state.robot
         if (move := self._decider.react(state, {}, outcome)) is None:
             state.node, move = 0, self._ask(Observation(self.senses(), robot.estimate.pose, robot.time_s))
-        return start_motion(robot, move)
+        return start_motion(state, move)

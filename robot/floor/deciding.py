@@ -15,9 +15,10 @@ from robot.arithmetic import uniform, wrap
 from robot.draws import draw_bits
 from robot.errors import InputError
 from robot.estimation.compass import Compass
+from robot.floor.aground import longest_move_m
 from robot.floor.declarations import FloorSense, LeafKind
 from robot.floor.guard import Guard, break_free, needs_freeing
-from robot.floor.state import LONGEST_MOTION_M, SWEEPING, Move, RobotState, note_outcome
+from robot.floor.state import SWEEPING, Move, RobotState, note_outcome
 from robot.motion import RADIANS_PER_CDEG, Motion, Outcome, Pose
 from robot.navigation.chart import Guide
 from robot.navigation.guiding import appraise, begin_run, observe, steer
@@ -83,11 +84,12 @@ def _moving(rest: Link, place: int, kind: LeafKind, move: Callable[..., Move | N
     return link
 
 
-def start_motion(robot: RobotState, move: Move) -> Motion:
-    robot.purpose = move.purpose
+def start_motion(state: ControllerState, move: Move) -> Motion:
+    state.robot.purpose = move.purpose
+    distance_m = min(move.distance_m, longest_move_m(state.guard.probe, state.robot))
     return Motion(
         math.floor(wrap(move.turn_rad) * (1 / RADIANS_PER_CDEG) + 0.5),
-        math.floor(min(move.distance_m, LONGEST_MOTION_M) * 1000 + 0.5),
+        math.floor(distance_m * 1000 + 0.5),
         math.floor(move.curve_rad_per_m * (1 / RADIANS_PER_CDEG) + 0.5),
     )
 
@@ -132,7 +134,7 @@ class Decider:
             return move
 
         def decide(state: ControllerState, tree: FlatTree, rows: Sequence[Row], outcome: Outcome, guide: Any) -> Motion:
-            return start_motion(state.robot, choose(state, tree, rows, outcome))
+            return start_motion(state, choose(state, tree, rows, outcome))
 
         def navigate(
             state: ControllerState, tree: FlatTree, rows: Sequence[Row], outcome: Outcome, guide: Guide
@@ -141,7 +143,7 @@ class Decider:
             if state.robot.place.found and not state.robot.job.recalled:
                 appraise(state.robot, guide, SWEEPING)
             move = choose(state, tree, rows, outcome)
-            return start_motion(state.robot, steer(state.robot, guide, move, state.node < 0))
+            return start_motion(state, steer(state.robot, guide, move, state.node < 0))
 
         parts: list[FloorSense | LeafKind] = [*senses, *leaves]
         self.needs_map = any(part.needs_map for part in parts)

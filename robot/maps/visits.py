@@ -24,6 +24,7 @@ class VisitMap:
     cells: array[int] = field(default_factory=lambda: array("i", [0]) * MAP_CELLS)
     now: int = _FIRST_MARK
     new_share: float = 0.0  # of the latest motion, that was over new floor
+    unknown_share: float = 0.0  # the same, but for where it had lately found a wall
     known_wall: int = 0  # the latest wall that was marked was there already
 
 
@@ -41,18 +42,20 @@ def _stamp(visits: VisitMap, x_cells: float, y_cells: float, mark: int) -> None:
 
 
 def mark_swept(visits: VisitMap, way: Chords, travelled_m: float, wall_on_right: bool) -> None:
-    x, y, dx, dy, mark, new = way.x, way.y, way.dx, way.dy, visits.now, 0
+    x, y, dx, dy, mark, new, unknown = way.x, way.y, way.dx, way.dy, visits.now, 0, 0
     per_cell = 1 / max(abs(way.step), 0.1)
     for _ in range(way.chords):
         x, y = x + dx, y + dy
         # Look far enough ahead to be clear of its own last stamp.
-        ahead = cell_at(x + dx * per_cell * 1.5, y + dy * per_cell * 1.5)
-        new += visits.cells[ahead] < mark - _RECENT_M * MARKS_PER_M
+        ahead = visits.cells[cell_at(x + dx * per_cell * 1.5, y + dy * per_cell * 1.5)]
+        new += ahead < mark - _RECENT_M * MARKS_PER_M
+        unknown += abs(ahead) < mark - _RECENT_M * MARKS_PER_M
         if wall_on_right and way.step > 0:
             _stamp(visits, x + dy * per_cell * 2, y - dx * per_cell * 2, -mark)
         _stamp(visits, x, y, mark)
         dx, dy = dx * way.cosine - dy * way.sine, dx * way.sine + dy * way.cosine
     visits.now, visits.new_share = _FIRST_MARK + int(travelled_m * MARKS_PER_M), new / way.chords
+    visits.unknown_share = unknown / way.chords
 
 
 def mark_wall(visits: VisitMap, estimate: Compass, bearing_rad: float) -> None:

@@ -3,7 +3,7 @@
 import math
 
 from robot.arithmetic import uniform
-from robot.floor.state import ROAMING, SWEEPING, TOUCHING, TRAVELLING, Move, RobotState
+from robot.floor.state import AIMING, ROAMING, SWEEPING, TOUCHING, TRAVELLING, Move, RobotState
 from robot.inlining import out_of_line
 from robot.motion import Outcome
 from robot.navigation.chart import Guide, node_at
@@ -21,6 +21,7 @@ _MOST_POOR_SPELLS = 4  # with much left, which it may be on its way to
 _MUCH_LEFT = 0.12
 _NOTHING_LEFT = 0.002
 _MOST_BLOCKED, _HOP_M = 3, 0.3  # after so many bumps on the spot, it hops at random
+_UNTOUCHED_M, _UNTOUCHED_CROSSINGS, _MISSED_M, _MISSED_DOUBT = 7.0, 3.0, 2.0, 2.0
 _TURN_MOTIONS = 12  # that the guard and the map each have, in turn, to free it
 
 
@@ -29,6 +30,10 @@ def begin_run(guide: Guide, place: Place) -> None:
     place.crossing_m = guide.chart.crossing_m
     forget_sweeps(guide, 0)
     forget_things(guide, place, 0)
+    _forget_tolls(guide)
+
+
+def _forget_tolls(guide: Guide) -> None:
     for node in range(len(guide.appeal)):
         guide.appeal[node], guide.tolls_m[node] = 1.0, 0.0
 
@@ -64,6 +69,10 @@ def observe(robot: RobotState, guide: Guide, outcome: Outcome) -> None:
         job.recalled = CLEAN
     if job.returns and not job.recalled and 0 <= outcome.battery_s < reserve_s(chart):
         job.recalled = BATTERY
+    if job.recalled and job.faces_dock and job.returns and not job.has_turned_back:
+        job.has_turned_back = 1  # its dock's force field was a wall until now
+        forget_things(guide, place, 0)
+        _forget_tolls(guide)
     if job.recalled and not job.returns:
         job.ending = job.ending or DONE
 
@@ -97,13 +106,23 @@ def appraise(robot: RobotState, guide: Guide, wish: int) -> Stroke:
     return stroke
 
 
+def _may_be_aground(robot: RobotState) -> bool:
+    """It has missed a wall, or met none for long. If it then misses more, it is lost, and the guard takes over."""
+    place = robot.place
+    clear_m = _MISSED_M if place.doubt > _MISSED_DOUBT else max(_UNTOUCHED_M, _UNTOUCHED_CROSSINGS * place.crossing_m)
+    return bool(place.found and not robot.bumped and robot.run_m > clear_m)
+
+
 def steer(robot: RobotState, guide: Guide, move: Move, by_guard: bool) -> Move:
     place, job = robot.place, robot.job
-    place.cornered = 1 if by_guard or job.homing_setbacks > MOST_SETBACKS else 0
-    if by_guard and place.found and place.steps // _TURN_MOTIONS % 2:  # the map may know a way out
+    is_freeing = by_guard and move.purpose != AIMING  # and not looking for a wall
+    place.cornered = 1 if is_freeing or job.homing_setbacks > MOST_SETBACKS else 0
+    if is_freeing and place.found and place.steps // _TURN_MOTIONS % 2:  # the map may know a way out
         move, by_guard, job.worth = Move(0.0, 0.0, 0.0, TRAVELLING), False, 0.0
     if job.recalled and job.returns and (job.arrived or not by_guard):
         move = head_home(robot)
+    if move.purpose >= SWEEPING and _may_be_aground(robot):
+        move = Move(0.0, 0.0, 0.0, TOUCHING)
     if move.purpose >= SWEEPING:
         if move.purpose != TRAVELLING and not job.recalled:
             job.goal = -1

@@ -11,7 +11,7 @@ from robot.motion import Pose
 from robot.records import Record
 
 # Raise it with any change that makes a map-guided tree decide otherwise, so that older logs are not held to it.
-REVISION = 1
+REVISION = 2
 
 type Packed = dict[str, Any]
 

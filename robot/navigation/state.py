@@ -80,6 +80,7 @@ class Job:
     returns: int = 0  # to its start, once it is done
     faces_dock: int = 0
     recalled: int = 0
+    has_turned_back: int = 0
     homing_motions: int = 0
     homing_setbacks: int = 0
     fixes: int = 0  # walls touched to be sure of its start

@@ -43,6 +43,7 @@ def place_disc(
         radius_m=profile.radius_m,
         step_m=min(_LONGEST_STEP_M, profile.radius_m / 3, profile.swath_m / 4),
         speed_m_s=profile.speed_m_s,
+        approach_m_s=(profile.approach_m_s or 0.0) if "light_bumpers" in profile.senses else 0.0,
         turn_rad_s=profile.turn_deg_s * DEGREE,
         acceleration_m_s2=profile.acceleration_m_s2 or 0.0,
         half_axle_m=half_axle_m,
@@ -80,7 +81,8 @@ class FloorBody(Body):
     """It starts at `start`, or else at a random pose where it fits.
 
     `wheel_slip` is the share of its travel that the left wheel loses (the right, if negative), and `dead_bumper` holds
-    the bits of bumpers that never close. Raises InputError if the robot does not fit.
+    the bits of bumpers that never close. From the first motion after `beach_s` on, its wheels spin freely.
+    Raises InputError if the robot does not fit.
     """
 
     def __init__(
@@ -92,9 +94,10 @@ class FloorBody(Body):
         start: Pose | None = None,
         wheel_slip: float = 0.0,
         dead_bumper: int = 0,
+        beach_s: float = math.inf,
     ) -> None:
         terrain = make_terrain(plan, profile)
-        self.plan, self.profile = plan, profile
+        self.plan, self.profile, self._beach_s = plan, profile, beach_s
         self._terrain, self._walls = terrain, terrain.walls
         self._disc = place_disc(terrain, profile, drift, seed, start, wheel_slip, dead_bumper)
         if start is not None:
@@ -126,5 +129,7 @@ class FloorBody(Body):
 
     def _move(self, disc: Disc, motion: Motion) -> tuple[Outcome, list[list[float]]]:
         trail = np.empty((trail_rows(disc, motion.distance_mm / 1000), 2))
+        if disc.clock_ms > 1000 * self._beach_s:
+            disc.distance_gain = disc.turn_gain = disc.veer_rad_per_m = 0.0
         outcome = move(disc, self._walls, motion, trail)
         return outcome, (trail[: disc.points] + self.plan.origin_m).tolist()

@@ -21,6 +21,7 @@ _STEPS_PER_SEGMENT = 12  # the heading takes its random drift between segments
 _CLIFF, _LIFTED = End.CLIFF.value, End.LIFTED.value
 _LIGHT_BEARINGS_DEG = (70, 35, 10, -10, -35, -70)
 _LIGHT_RANGE_RADII = 0.45
+_SLOWING_RADII = 0.3  # less than that range, as it takes a moment to slow down
 _MISSED, _IMAGINED = 0.1, 0.01  # chances that a wall sensor or a light bumper is wrong
 
 
@@ -43,6 +44,7 @@ class Disc:
     radius_m: float
     step_m: float
     speed_m_s: float
+    approach_m_s: float  # while its light bumpers see something, or 0 if it does not slow down
     turn_rad_s: float
     acceleration_m_s2: float
     half_axle_m: float
@@ -143,18 +145,35 @@ def _sees_wall(disc: Disc, walls: Walls, bearing_deg: int) -> int:
     return 1 if uniform(disc) < (1 - _MISSED if near else _IMAGINED) else 0
 
 
+def _share_near_walls(disc: Disc, walls: Walls, trail: Table, from_m: tuple[float, float]) -> float:
+    """Of the latest motion: where the body would have touched a wall if moved a little farther ahead."""
+    (x_m, y_m), near_m, whole_m = from_m, 0.0, 1e-9
+    for point in range(disc.points):
+        dx_m, dy_m = trail[point, 0] - x_m, trail[point, 1] - y_m
+        step_m = math.sqrt(dx_m * dx_m + dy_m * dy_m) + 1e-9
+        steps = 0.5 + _SLOWING_RADII * disc.radius_m / step_m
+        x, y = (x_m + steps * dx_m) * walls.vertices_per_m, (y_m + steps * dy_m) * walls.vertices_per_m
+        if interpolate(walls.clearance, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]:
+            near_m += step_m
+        x_m, y_m, whole_m = trail[point, 0], trail[point, 1], whole_m + step_m
+    return near_m / whole_m
+
+
 def move(disc: Disc, walls: Walls, motion: Motion, trail: Table) -> Outcome:
     """Carry out a motion. `trail` needs `trail_rows(disc, distance)` rows."""
     turn_rad, curve_rad_per_m = motion.turn_cdeg * RADIANS_PER_CDEG, motion.curve_cdeg_per_m * RADIANS_PER_CDEG
     slip_rad = normal(disc) * disc.rad_per_root_rad * math.sqrt(abs(turn_rad))
     disc.heading_rad = wrap(disc.heading_rad + turn_rad * disc.turn_gain + slip_rad)
-    disc.points, distance_m, end = 0, 0.0, 0
+    disc.points, distance_m, end, from_m = 0, 0.0, 0, (disc.x_m, disc.y_m)
     if motion.distance_mm:
         distance_m, end = _roll(disc, walls, motion.distance_mm / 1000, curve_rad_per_m, trail)
     arc_rad = distance_m * curve_rad_per_m
     turn_s = _travel_s(disc, abs(turn_rad) * disc.half_axle_m, abs(turn_rad) / disc.turn_rad_s)
     outer_wheel_m = abs(distance_m) + abs(arc_rad) * disc.half_axle_m
-    drive_s = _travel_s(disc, outer_wheel_m, max(abs(distance_m) / disc.speed_m_s, abs(arc_rad) / disc.turn_rad_s))
+    steady_s = max(abs(distance_m) / disc.speed_m_s, abs(arc_rad) / disc.turn_rad_s)
+    drive_s = _travel_s(disc, outer_wheel_m, steady_s)
+    if disc.approach_m_s and distance_m > 0:
+        drive_s += _share_near_walls(disc, walls, trail, from_m) * max(0.0, distance_m / disc.approach_m_s - steady_s)
     duration_s = turn_s + drive_s
     if end:
         disc.heading_rad += normal(disc) * disc.rad_per_bump

@@ -1,5 +1,6 @@
 """A run on a floor plan. Until it is driven or measured, it needs no scipy."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -21,8 +22,10 @@ class FloorScene(Scene):
     plan: FloorPlan
 
     world, can_drift, has_dirt = "floor", True, False
+    timed_faults = ("beach",)
     faults: ClassVar = {
         "slip": "share of its grip that one wheel has lost",
+        "beach": "the seconds of work after which it runs aground, and its wheels spin freely",
         "dead-left-bumper": "the left bumper never reports",
         "dead-right-bumper": "the right bumper never reports",
     }
@@ -31,7 +34,8 @@ class FloorScene(Scene):
         from sim.floor.body import FloorBody
 
         dead = LEFT_BUMPER * bool(faults.get("dead-left-bumper")) | RIGHT_BUMPER * bool(faults.get("dead-right-bumper"))
-        return FloorBody(self.plan, profile, self.drift, self.seed, self.start, faults.get("slip", 0.0), dead)
+        slip, beach_s = faults.get("slip", 0.0), faults.get("beach") or math.inf
+        return FloorBody(self.plan, profile, self.drift, self.seed, self.start, slip, dead, beach_s)
 
     def reach(self, profile: RobotProfile) -> Reach:
         from sim.maps.reach import Reach

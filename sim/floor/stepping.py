@@ -25,7 +25,7 @@ _react = MAPLESS.watcher.react  # each language compiles `_step` with its own
 def _step(states: Records, discs: Records, space: Workspace, all_totals: Records, first: Move) -> int:
     """Make a move, and then any of the guard's."""
     state, disc, totals = states[0], discs[0], all_totals[0]
-    motion, status = start_motion(state.robot, first), UNDER_WAY
+    motion, status = start_motion(state, first), UNDER_WAY
     if not disc.clock_ms:
         stamp(space.floor, space.swept, disc.x_m, disc.y_m)
     while status == UNDER_WAY:
@@ -38,7 +38,7 @@ def _step(states: Records, discs: Records, space: Workspace, all_totals: Records
         elif move is None:
             break
         else:
-            motion = start_motion(state.robot, move)
+            motion = start_motion(state, move)
     add_up(state, disc, space, totals)
     return status
 

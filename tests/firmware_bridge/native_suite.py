@@ -20,7 +20,7 @@ def native_rig(device, true_pose):
         until_s, unread = link.now_s() + seconds, b""
         while link.now_s() < until_s:
             unread += link.read(until_s - link.now_s())
-        link._arrived = unread  # as a port would have kept it
+        link.unread = unread  # as a port would have kept it
 
     return Rig(NativeChassis(link, 7), link, lambda: true_pose()[:2], lambda: device.moving, wait_s)
 

@@ -14,7 +14,7 @@ _SPEED_MM_S = 228.0
 _SPOT_FRAMES = 2000
 _WANDERING_FRAMES = 300
 _LOOK_EVERY_FRAMES = 10
-_LINE_UP_MM = 300  # in front of the dock
+_LINE_UP_MM, _MISS_MM = 300, 60  # in front of the dock
 _ARRIVED_M, _AIMED_RAD = 0.015, 0.2
 
 
@@ -41,19 +41,21 @@ def spot(body: RoombaBody, random: Random) -> Behaviour:
         yield _SPEED_MM_S, _SPEED_MM_S * frame / _SPOT_FRAMES / 2
 
 
-def seek_dock(body: RoombaBody, random: Random) -> Behaviour:
-    """Bounce about until the dock is in sight, line up in front of it, and drive on to its contacts."""
-    body.has_dock = True
-    return itertools.takewhile(lambda _: not body.chargers, _search(body, random))
+def seek_dock(body: RoombaBody, random: Random, miss_chance: float = 0.0) -> Behaviour:
+    """Bounce about until the dock is in sight, line up in front of it, and drive on to its contacts or give up."""
+    body.place_dock()
+    return itertools.takewhile(lambda _: not body.chargers, _search(body, random, random.random() < miss_chance))
 
 
-def _search(body: RoombaBody, random: Random) -> Behaviour:
+def _search(body: RoombaBody, random: Random, misses: bool) -> Behaviour:
     wandering = clean(body, random)
     while True:
         while not body.sees_dock:
             yield from itertools.islice(wandering, _LOOK_EVERY_FRAMES)
         yield from _go_to(body, body.start.moved(0, _LINE_UP_MM, 0))
-        yield from _go_to(body, body.start)
+        yield from _go_to(body, body.start.moved(0, _MISS_MM * misses, 0))
+        if misses:
+            return
         if not _is_blocked(body):
             while abs(off_rad := _turn_to(body, body.start.heading_rad + math.pi)) > _AIMED_RAD:
                 yield _spin(off_rad)

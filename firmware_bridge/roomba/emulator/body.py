@@ -9,21 +9,26 @@ from firmware_bridge.roomba.codec import (
     AXLE_MM,
     BUMP_LEFT,
     BUMP_RIGHT,
+    DROP_LEFT,
+    DROP_RIGHT,
     FRAME_S,
     MM_PER_COUNT,
     ON_DOCK,
     SPEED_STEP_MM_S,
     TOP_SPEED_MM_S,
+    WHEEL_DROPS,
 )
+from firmware_bridge.roomba.emulator.dock import POST_RADIUS_M, Dock
 from firmware_bridge.roomba.emulator.surroundings import CLIFF, WALL, Surroundings
 from robot.estimation.motion_model import MotionModel
+from robot.maps.plan import Point
 from robot.motion import Pose
 from robot.profile import RobotProfile
 from sim.floor.scene import FloorScene
 
 # From the specification's drawing and owners' notes.
 _CLIFF_BEARINGS_RAD = [math.radians(degrees) for degrees in (67, 15, -15, -67)]
-_CLIFF_SENSOR_RADII = 0.92
+_CLIFF_SENSOR_RADII, _RECEIVER_RADII = 0.92, 0.85
 _LIGHT_BEARINGS_RAD = [math.radians(degrees) for degrees in (70, 35, 10, -10, -35, -70, -90)]  # the last is `wall`
 _LIGHT_RANGES_M = (0.02, 0.05, 0.08)  # beyond the bumper
 _BUMPER_TRAVEL_M = 0.009
@@ -36,10 +41,9 @@ _SLIDING_COSINE = 0.5  # it slides along a wall that it meets less squarely than
 _SPINNING_SHARE = 0.4  # of their speed, that the wheels keep when the body is held fast
 _MISSED, _IMAGINED = 0.1, 0.01
 _BEAM_WIDTH_M, _BEAM_LENGTH_M = 0.3, 4.0
-_DOCK_CONTACT_M, _DOCK_CONTACT_RAD = 0.02, 0.35
-_DOCK_BEAM_M, _DOCK_BEAM_RAD, _DOCK_HALO_M = 2.0, math.radians(60), 0.6
-_SIGHT_STEP_M = 0.02
 _ROOM_BEHIND_DOCK_M = 0.25
+_HANGING_TWIST_RAD = math.radians(2)
+_SNAG_M = 0.05  # that it must reverse to get off one
 _DRIFT_EVERY_M = 0.02
 
 NO_CLIFFS = (0, 0, 0, 0)
@@ -63,19 +67,27 @@ class RoombaBody:
         self.radius_m = profile.radius_m
         self.x_m, self.y_m, self.heading_rad = scene.body(profile).pose
         self.start = self.pose  # also its place on the dock, with the heading that leads away from it
-        self.has_dock = bool(rates["docked"])
-        if self.has_dock and scene.start:
-            self.heading_rad = math.remainder(self.heading_rad + math.pi, math.tau)
-        elif self.has_dock:
-            self.heading_rad = max((turn * math.tau / 16 for turn in range(16)), key=self._room_behind_m)
-            self.start = self.start._replace(heading_rad=self.heading_rad - math.pi)
+        self.dock: Dock | None = None
+        self._post_m: Point | None = None  # only a dock that was there from the start has a body
+        if rates["docked"]:
+            if scene.start:
+                self.heading_rad = math.remainder(self.heading_rad + math.pi, math.tau)
+            else:
+                self.heading_rad = max((turn * math.tau / 16 for turn in range(16)), key=self._room_behind_m)
+                self.start = self.start._replace(heading_rad=self.heading_rad - math.pi)
+            self._post_m = self.place_dock().post_m
         self.left_mm_s = self.right_mm_s = 0.0
         near_wrap = rates["encoder-wrap"]
         self.left_counts, self.right_counts = (65_500.0, 30.0) if near_wrap else self._any_counts()
         self.bumps = 0  # as packet 7 has them
         self.cliffs: tuple[int, ...] = NO_CLIFFS
-        self.wheel_drops = 0  # for good: a wheel has gone over an edge, or it has been lifted
+        self.wheel_drops = 0
         self.fell = self.jammed = self.beached = self.held_fast = False
+        self.held_bumpers = 0  # by lint
+        self.impacts_m_s: list[float] = []
+        self.dock_hits = 0
+        self._hanging_frames = 0
+        self._snagged_m = 0.0
         self._live_bumpers = BUMP_LEFT * (not rates["dead-left-bumper"]) | BUMP_RIGHT * (not rates["dead-right-bumper"])
         self._beam_m = rates["virtual-wall"]
         self._speeding_mm_s = _ACCELERATION_MM_S2 * FRAME_S / (1 + rates["sluggish"])
@@ -104,6 +116,28 @@ class RoombaBody:
     def forget_counts(self) -> None:
         self.left_counts, self.right_counts = self._any_counts()
 
+    def place_dock(self) -> Dock:
+        """Any dock is where it started."""
+        self.dock = self.dock or Dock(self.start, self.radius_m, self._surroundings)
+        return self.dock
+
+    def hang_wheel(self, frames: int) -> None:
+        """As on a threshold, which also turns it a little."""
+        if not self.wheel_drops:
+            self.wheel_drops, self._hanging_frames = self._random.choice((DROP_LEFT, DROP_RIGHT)), frames
+            self.heading_rad += self._random.gauss(0, _HANGING_TWIST_RAD)
+
+    def lift(self) -> None:
+        self.wheel_drops, self.cliffs, self._hanging_frames = WHEEL_DROPS, (1, 1, 1, 1), 0
+
+    def snag(self) -> None:
+        """Run aground on something that it can back off."""
+        self.beached, self._snagged_m = True, _SNAG_M
+
+    @property
+    def hangs(self) -> bool:
+        return self._hanging_frames > 0
+
     def _room_behind_m(self, heading_rad: float) -> float:
         back_m = min(_ROOM_BEHIND_DOCK_M, self.radius_m)
         x_m, y_m = self.x_m - back_m * math.cos(heading_rad), self.y_m - back_m * math.sin(heading_rad)
@@ -115,6 +149,9 @@ class RoombaBody:
 
     def step(self, right_mm_s: float, left_mm_s: float) -> None:
         """Run the motors towards these speeds for one frame."""
+        if self._hanging_frames:
+            self._hanging_frames -= 1
+            self.wheel_drops *= self._hanging_frames > 0
         if self.jammed:
             self.left_mm_s = self.right_mm_s = 0.0
             return
@@ -125,7 +162,10 @@ class RoombaBody:
             self.right_mm_s = self._approach(right_was, right_mm_s)
         left_mm, right_mm = (left_was + self.left_mm_s) * FRAME_S / 2, (right_was + self.right_mm_s) * FRAME_S / 2
         if self.beached:
-            self.bumps, self.held_fast = 0, False
+            self.bumps, self.held_fast = self.held_bumpers, False
+            if self._snagged_m and left_mm < 0 and right_mm < 0:
+                self._snagged_m = max(0.0, self._snagged_m + (left_mm + right_mm) / 2000)
+                self.beached = self._snagged_m > 0
         elif not self.wheel_drops:
             self._roll(left_mm * self._left_grip / 1000, right_mm / 1000)
         if self.held_fast and (centre_mm_s := self.left_mm_s + self.right_mm_s):
@@ -159,11 +199,19 @@ class RoombaBody:
             self._variance = self._undrifted_m = 0.0
         self._feel()
 
+    def _to_obstacle(self, x_m: float, y_m: float) -> tuple[float, float, float]:
+        nearest = self._surroundings.to_wall(x_m, y_m)
+        if self._post_m:
+            dx_m, dy_m = self._post_m[0] - x_m, self._post_m[1] - y_m
+            if (gap_m := (apart_m := math.hypot(dx_m, dy_m)) - POST_RADIUS_M) < nearest[0]:
+                return gap_m, dx_m * gap_m / apart_m, dy_m * gap_m / apart_m
+        return nearest
+
     def _move(self, forward_m: float) -> None:
         dx_m, dy_m = forward_m * math.cos(self.heading_rad), forward_m * math.sin(self.heading_rad)
         x_m, y_m, gap_m = self.x_m + dx_m, self.y_m + dy_m, self._gap_m - abs(forward_m)
         if gap_m < self.radius_m:
-            gap_m, wall_x_m, wall_y_m = self._surroundings.to_wall(x_m, y_m)
+            gap_m, wall_x_m, wall_y_m = self._to_obstacle(x_m, y_m)
             self._wall_bearing_rad = math.atan2(wall_y_m, wall_x_m)
             shell_m = self.radius_m - min(_BUMPER_TRAVEL_M, self.radius_m / 10)
             if gap_m < shell_m and gap_m < self._gap_m:
@@ -175,7 +223,7 @@ class RoombaBody:
                     x_m, y_m = self.x_m + dx_m * share, self.y_m + dy_m * share
                 else:
                     x_m, y_m = x_m - wall_x_m * push_back, y_m - wall_y_m * push_back
-                gap_m = self._surroundings.to_wall(x_m, y_m)[0]
+                gap_m = self._to_obstacle(x_m, y_m)[0]
                 if gap_m < min(shell_m, self._gap_m) - 1e-4:  # wedged between two walls
                     self.held_fast = True
                     return
@@ -188,10 +236,8 @@ class RoombaBody:
             if abs(bearing_rad) < math.pi / 2:
                 bumps = BUMP_LEFT * (bearing_rad > -_HEAD_ON_RAD) | BUMP_RIGHT * (bearing_rad < _HEAD_ON_RAD)
                 if not self.bumps and self.left_mm_s * self.right_mm_s > 0:
-                    self._variance += self._drift.variance(bumps=1)
-                    if self._random.random() < self._drift.twist_share:
-                        self._variance += self._drift.rad_per_twist**2
-        self.bumps = bumps & self._live_bumpers
+                    self._strike()
+        self.bumps = bumps & self._live_bumpers | self.held_bumpers
         self.cliffs = NO_CLIFFS
         if self._surroundings.is_near_cliff(self.x_m, self.y_m):
             sensor_m, wheel_m = _CLIFF_SENSOR_RADII * self.radius_m, min(AXLE_MM / 2000, 0.7 * self.radius_m)
@@ -199,6 +245,13 @@ class RoombaBody:
             right, left = (self._kind_at(bearing, wheel_m) == CLIFF for bearing in (-math.pi / 2, math.pi / 2))
             self.wheel_drops = right << 2 | left << 3
             self.fell = bool(self.wheel_drops)
+
+    def _strike(self) -> None:
+        self.impacts_m_s.append((self.left_mm_s + self.right_mm_s) / 2000)
+        self.dock_hits += self._gap_m < self._surroundings.to_wall(self.x_m, self.y_m)[0] - 1e-6
+        self._variance += self._drift.variance(bumps=1)
+        if self._random.random() < self._drift.twist_share:
+            self._variance += self._drift.rad_per_twist**2
 
     def _place_at(self, bearing_rad: float, range_m: float) -> tuple[float, float]:
         angle_rad = self.heading_rad + bearing_rad
@@ -211,7 +264,7 @@ class RoombaBody:
         """How near a wall seems to each light bumper and to the wall sensor: 0 for none, up to 1."""
         nearness = [0.0] * len(_LIGHT_BEARINGS_RAD)
         if self._gap_m < self.radius_m + _LIGHT_RANGES_M[-1]:
-            self._gap_m = self._surroundings.to_wall(self.x_m, self.y_m)[0]
+            self._gap_m = self._to_obstacle(self.x_m, self.y_m)[0]
             ranges_m = [range_m for range_m in _LIGHT_RANGES_M if self.radius_m + range_m > self._gap_m]
             for sensor, bearing_rad in enumerate(_LIGHT_BEARINGS_RAD):
                 for range_m in ranges_m:
@@ -233,24 +286,19 @@ class RoombaBody:
         """Whether the receiver on its nose is in the virtual wall."""
         if not self._beam_m:
             return False
-        ahead_m, aside_m = self._from_start(*self._place_at(0.0, 0.85 * self.radius_m))
+        ahead_m, aside_m = self._from_start(*self._place_at(0.0, _RECEIVER_RADII * self.radius_m))
         return 0 < ahead_m - self._beam_m < _BEAM_WIDTH_M and abs(aside_m) < _BEAM_LENGTH_M / 2
 
     @property
+    def dock_code(self) -> int:
+        """What the receiver on its nose reads of the dock."""
+        return self.dock.code_at(*self._place_at(0.0, _RECEIVER_RADII * self.radius_m)) if self.dock else 0
+
+    @property
     def sees_dock(self) -> bool:
-        """Whether it is in the dock's beams or its halo, with no wall between. Its receiver looks all round."""
-        ahead_m, aside_m = self._from_start(self.x_m, self.y_m)
-        away_m = math.hypot(ahead_m, aside_m)
-        if away_m > (_DOCK_BEAM_M if abs(math.atan2(aside_m, ahead_m)) < _DOCK_BEAM_RAD else _DOCK_HALO_M):
-            return False
-        bearing_rad = math.atan2(self.start.y_m - self.y_m, self.start.x_m - self.x_m) - self.heading_rad
-        steps = range(int(away_m / _SIGHT_STEP_M))
-        return all(self._kind_at(bearing_rad, step * _SIGHT_STEP_M) != WALL for step in steps)
+        return self.place_dock().is_seen_from(self.x_m, self.y_m)
 
     @property
     def chargers(self) -> int:
-        """As packet 34 has them. Any dock is where it started."""
-        if not self.has_dock or math.hypot(*self._from_start(self.x_m, self.y_m)) > _DOCK_CONTACT_M:
-            return 0
-        askew_rad = math.remainder(self.heading_rad - self.start.heading_rad - math.pi, math.tau)
-        return ON_DOCK * (abs(askew_rad) < _DOCK_CONTACT_RAD)
+        """As packet 34 has them."""
+        return ON_DOCK if self.dock and self.dock.touches(self.x_m, self.y_m, self.heading_rad) else 0

@@ -3,18 +3,19 @@
 import math
 import struct
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from firmware_bridge.link import Device
 from firmware_bridge.roomba.codec import (
     AXLE_MM,
+    BUMP_LEFT,
     FRAME_S,
     FULL,
     OFF,
     PASSIVE,
     SAFE,
     TOP_SPEED_MM_S,
-    WHEEL_DROPS,
     Opcode,
 )
 from firmware_bridge.roomba.emulator import behaviours
@@ -35,7 +36,8 @@ _PRESS_S = 0.3
 _STRAIGHT_RADII = (-0x8000, 0x7FFF, 0)
 _WIDEST_RADIUS_MM = 2000
 _ALL_BRUSHES, _NO_BRUSHES = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
-_EVENTS = ("lift", "stall", "beach", "overcurrent", "button", "low-battery", "mute")
+_EVENTS = ("lift", "stall", "beach", "snag", "overcurrent", "button", "low-battery", "mute", "lint", "dead-stasis")
+_HANGING_FRAMES, _BRUSH_STALL_S = (2, 12), (0.6, 1.5)  # the least and the most
 _TWO_WORDS = struct.Struct(">hh")
 
 Cycle = Callable[[RoombaBody, Random], behaviours.Behaviour]
@@ -64,6 +66,7 @@ class RoombaEmulator(Device):
         self._events = sorted(((rates[name], name) for name in _EVENTS if rates[name]), reverse=True)
         self._latest_point: PathPoint = (0.0, self.body.x_m, self.body.y_m)
         self._path = [self._latest_point]
+        self._seek_dock: Cycle = partial(behaviours.seek_dock, miss_chance=rates["dock-misses"])
         self._handlers = self._handlers_by_mode()
 
     def _handlers_by_mode(self) -> list[dict[int, Handler]]:
@@ -80,7 +83,7 @@ class RoombaEmulator(Device):
             Opcode.SPOT: lambda _: self._begin_cycle(behaviours.spot),
             Opcode.CLEAN: lambda _: self._begin_cycle(behaviours.clean),
             Opcode.MAX: lambda _: self._begin_cycle(behaviours.clean),
-            Opcode.DOCK: lambda _: self._begin_cycle(behaviours.seek_dock),
+            Opcode.DOCK: lambda _: self._begin_cycle(self._seek_dock),
             Opcode.BUTTONS: lambda data: self._push(data[0]),
             Opcode.SONG: self._store_song,
             Opcode.SENSORS: self._transmitter.reply,
@@ -144,7 +147,7 @@ class RoombaEmulator(Device):
         body = self.body
         if self._behaviour:
             self._behave(self._behaviour)
-        rolling = self._right_mm_s or self._left_mm_s or body.left_mm_s or body.right_mm_s
+        rolling = self._right_mm_s or self._left_mm_s or body.left_mm_s or body.right_mm_s or body.hangs
         if rolling or self.mode >= SAFE:
             self._worked_s, self._active_s = self._worked_s + FRAME_S, self._now_s
             if self._events and self._events[-1][0] <= self._worked_s:
@@ -154,18 +157,18 @@ class RoombaEmulator(Device):
         if self.mode == SAFE and (body.wheel_drops or (body.cliffs != NO_CLIFFS and self._heads_into_cliffs())):
             self.cliffs_met += not body.wheel_drops
             self._enter(PASSIVE)
+        if self.mode == SAFE and self.sensors.values[Packet.CHARGERS]:
+            self._enter(PASSIVE)
         if self._frames % SLOW_FRAMES == 0:
             self._tick_slowly()
         self._transmitter.tick(not self.asleep)
 
     def _roll(self) -> None:
         body, sensors = self.body, self.sensors
-        left_counts, right_counts, chargers = body.left_counts, body.right_counts, sensors.values[Packet.CHARGERS]
+        left_counts, right_counts = body.left_counts, body.right_counts
         body.step(self._right_mm_s, self._left_mm_s)
         sensors.add_travel(body.left_counts - left_counts, body.right_counts - right_counts)
         sensors.refresh()
-        if self.mode == SAFE and sensors.values[Packet.CHARGERS] > chargers:
-            self._enter(PASSIVE)
         moved_m = math.hypot(body.x_m - self._latest_point[1], body.y_m - self._latest_point[2])
         if moved_m > _PATH_STEP_M or not (body.left_mm_s or body.right_mm_s or body.jammed):
             self._latest_point = self._worked_s, body.x_m, body.y_m
@@ -178,6 +181,8 @@ class RoombaEmulator(Device):
 
     def _tick_slowly(self) -> None:
         values, now_s = self.sensors.values, self._now_s
+        if self.body.left_mm_s > 0 and self.body.right_mm_s > 0:
+            self._meet_floor()
         self.sensors.refresh_slowly(can_charge=self.mode < SAFE)
         values[Packet.PLAYING], values[Packet.BUTTONS] = now_s < self._song_ends_s, now_s < self._released_s
         if now_s >= self._boots_at_s:
@@ -193,10 +198,23 @@ class RoombaEmulator(Device):
             self._enter(OFF)
             self.asleep = True
 
+    def _meet_floor(self) -> None:
+        rates, random, minutes = self._rates, self._random, SLOW_FRAMES * FRAME_S / 60
+        if rates["thresholds"] and random.random() < rates["thresholds"] * minutes and not self.body.beached:
+            self.body.hang_wheel(random.randint(*_HANGING_FRAMES))
+        if rates["brush-stalls"] and random.random() < rates["brush-stalls"] * minutes:
+            self.sensors.side_brush_stall_s = random.uniform(*_BRUSH_STALL_S)
+
     def _strike(self, event: str) -> None:
         if event == "lift":
-            self.body.wheel_drops, self.body.cliffs = WHEEL_DROPS, (1, 1, 1, 1)
+            self.body.lift()
             self.sensors.refresh()
+        elif event == "snag":
+            self.body.snag()
+        elif event == "lint":
+            self.body.held_bumpers = BUMP_LEFT
+        elif event == "dead-stasis":
+            self.sensors.stasis_works = False
         elif event == "stall":
             self.body.jammed = True
         elif event == "beach":
@@ -234,10 +252,10 @@ class RoombaEmulator(Device):
         self._stop_motors()
         if cycle:
             self._behaviour = cycle(self.body, self._random)
-            self.sensors.brushes = _NO_BRUSHES if cycle is behaviours.seek_dock else _ALL_BRUSHES
+            self.sensors.brushes = _NO_BRUSHES if cycle is self._seek_dock else _ALL_BRUSHES
 
     def _behave(self, behaviour: behaviours.Behaviour) -> None:
-        if self.body.wheel_drops or (speeds := next(behaviour, None)) is None:
+        if (self.body.wheel_drops and not self.body.hangs) or (speeds := next(behaviour, None)) is None:
             self._stop_motors()
         else:
             self._set_speeds(*speeds)
@@ -245,7 +263,7 @@ class RoombaEmulator(Device):
     def _push(self, buttons: int) -> None:
         """CLEAN, SPOT and DOCK start their cycles, or end the one under way, unless a host is in control."""
         if self.mode == PASSIVE and buttons & 0b111:
-            cycle = behaviours.clean if buttons & 1 else behaviours.spot if buttons & 2 else behaviours.seek_dock
+            cycle = behaviours.clean if buttons & 1 else behaviours.spot if buttons & 2 else self._seek_dock
             self._begin_cycle(None if self._behaviour else cycle)
 
     def _set_speeds(self, right_mm_s: float, left_mm_s: float) -> None:
@@ -266,8 +284,9 @@ class RoombaEmulator(Device):
             self._set_speeds(speed_mm_s * scale * (1 + bend), speed_mm_s * scale * (1 - bend))
 
     def _drive_direct(self, data: bytes) -> None:
-        speeds = self.sensors.values[Packet.WHEEL_SPEEDS] = _TWO_WORDS.unpack(data)
-        self._set_speeds(*speeds)
+        self._set_speeds(*(speeds := _TWO_WORDS.unpack(data)))
+        if not self._rates["no-echo"]:
+            self.sensors.values[Packet.WHEEL_SPEEDS] = speeds
 
     def _drive_by_pwm(self, data: bytes) -> None:
         self._set_speeds(*(power * TOP_SPEED_MM_S / 255 for power in _TWO_WORDS.unpack(data)))

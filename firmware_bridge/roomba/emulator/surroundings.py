@@ -5,10 +5,11 @@ import math
 import numpy as np
 from scipy import ndimage
 
-from robot.maps.plan import FloorPlan
+from robot.maps.plan import FloorPlan, Point
 
 FLOOR, WALL, CLIFF = range(3)
 _RIM_PIXELS = 2
+_SIGHT_STEP_M = 0.04
 
 
 class Surroundings:
@@ -31,6 +32,11 @@ class Surroundings:
         row, column = self._pixel(x_m, y_m)
         inside = 0 <= row < self._rows and 0 <= column < self._columns
         return self._kinds[row * self._columns + column] if inside else WALL
+
+    def is_in_sight(self, from_m: Point, to_m: Point) -> bool:
+        steps = int(math.dist(from_m, to_m) / min(_SIGHT_STEP_M, self._pixel_m)) + 1
+        (x_m, y_m), dx_m, dy_m = from_m, (to_m[0] - from_m[0]) / steps, (to_m[1] - from_m[1]) / steps
+        return all(self.kind(x_m + step * dx_m, y_m + step * dy_m) != WALL for step in range(steps))
 
     def is_near_cliff(self, x_m: float, y_m: float) -> int:
         row, column = self._pixel(x_m, y_m)
