@@ -49,7 +49,7 @@ def dock_at_a_wall(plan, reach, week):
 
 
 def one_day(options, job):
-    (plan, day), robots = job, []
+    (plan, day), robots, hits = job, [], [0]
     reach = Reach(plan, ROOMBA.radius_m, ROOMBA.swath_m)
     dock = None if options.anywhere else dock_at_a_wall(plan, reach, options.seed + day // 7)
 
@@ -57,11 +57,14 @@ def one_day(options, job):
         robots.append(build_emulator(kind, replace(scene, start=dock), *rest))
         return robots[-1]
 
+    def on_leg(_):
+        hits.append(robots[0].body.dock_hits)
+
     with tempfile.TemporaryDirectory() as folder, patch.object(emulation, "build_emulator", build):
         home, log = Path(folder) / "home.yaml", Path(folder) / "run.mcap"
         write_ros_map(home, plan)
-        settings = {"map": home, "seed": options.seed + day}
-        result = evosweep.run(options.policy, emulated=True, chassis="roomba", dock=True, fault=FAULTS, log=log, **settings)
+        settings = {"map": home, "seed": options.seed + day, "minutes": options.minutes}
+        result = evosweep.run(options.policy, emulated=True, chassis="roomba", dock=True, fault=FAULTS, log=log, on_leg=on_leg, **settings)
         coverage = reach.coverage(evosweep.read_log(log).truth)
     (robot,) = robots
     counts = {
@@ -72,7 +75,7 @@ def one_day(options, job):
         "left moving": robot.moving or any(robot.sensors.brushes),
         "stop unconfirmed": not result.stop_confirmed,
         "cliffs met": robot.cliffs_met,
-        "dock hits": robot.body.dock_hits,
+        "dock hits while driven": hits[-1],
     }
     if result.cut_short or not result.docked:
         print(f"  day {day}: {result.stop_reason} after {result.duration_s:.0f} s, docked {result.docked}", flush=True)
@@ -85,6 +88,7 @@ if __name__ == "__main__":
     parser.add_argument("--policy", default="navigator")
     parser.add_argument("--days", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--minutes", type=float, help="of cleaning. [default: until it ends by itself]")
     parser.add_argument("--anywhere", action="store_true")
     chosen = parser.parse_args()
     if load_policy(chosen.policy).needs_map:

@@ -85,10 +85,6 @@ class Chassis(ABC):
                 self._stop_confirmed = False
         return self._stop_confirmed
 
-    def head_home(self) -> None:
-        """The motions from here on lead back to its start, so it need no longer keep away from its dock."""
-        return None
-
     def dock(self) -> None:
         """After `halt`, send it home to charge. Only for a chassis that `can_dock`."""
         raise NotImplementedError

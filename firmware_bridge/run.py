@@ -109,8 +109,6 @@ class Run:
                 return Finish(End(outcome.end).name.lower(), cut_short=True)
             self._bumpers.check(outcome)
             journey.decide(leg)
-            if journey.controller.is_homing:
-                self._chassis.head_home()
             self.progress.is_home = journey.controller.is_home
             self.progress.found = bool(journey.controller.pose_on_map)
             self.progress.coverage = journey.controller.coverage

@@ -23,7 +23,7 @@ class Controller(ABC):
     # Of one that uses a map, and only once it has found the robot there.
     pose_on_map: Pose | None = None
     coverage: float | None = None  # the share of its job that it expects to be swept
-    is_homing = is_home = False  # it has turned back for its start, and it has arrived
+    is_home = False  # it has driven back to its start
     longest_s: float | None = None  # the limit of a run that is given none
 
     def recall(self) -> bool:

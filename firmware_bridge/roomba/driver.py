@@ -87,9 +87,6 @@ class RoombaChassis(Chassis):
     def is_docked(self) -> bool:
         return self._tracker.sample.chargers & ON_DOCK > 0 and self._tracker.still
 
-    def head_home(self) -> None:
-        self._pilot.force_field.ignore()
-
     def connect(self) -> ChassisInfo:
         sample = wake(self._link, self._decoder)
         self._decoder.damaged = 0  # what came before is no fault of the link

@@ -93,13 +93,10 @@ class ForceField:
         self._tracker = tracker
         self._visit, self._inward_spin_mm = 0, 0.0
         self._bars_ms: deque[int] = deque(maxlen=_MOST_BARS)
-        self._excused_until_ms = 0.0
+        self._excused_until_ms = 0
 
     def lies_ahead(self, spin_mm: float) -> None:
         self._visit, self._inward_spin_mm = self._tracker.field_visits, spin_mm
-
-    def ignore(self) -> None:
-        self._excused_until_ms = math.inf
 
     def bars(self, spin_mm: float) -> bool:
         tracker = self._tracker

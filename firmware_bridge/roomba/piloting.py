@@ -27,7 +27,7 @@ class Pilot:
     def __init__(self, tracker: Tracker, profile: RobotProfile) -> None:
         self.wheels = Wheels(tracker, profile)
         self.rider = Rider(tracker, self.wheels)
-        self.force_field = ForceField(tracker)
+        self._force_field = ForceField(tracker)
         self._tracker, self._stasis = tracker, Stasis(tracker)
         self._blind_retreats = 0
         self._began_ms = tracker.time_ms
@@ -98,8 +98,8 @@ class Pilot:
             rider.trodden_mm = min(rider.trodden_mm, trodden_mm + forward_mm - from_mm)
             if rider.trodden_mm < BLIND_RETREAT_MM:
                 return (yield from rider.back_off()) or end
-        elif end == End.VIRTUAL_WALL and self.force_field.bars(spin_mm):
-            self.force_field.note_bar()
+        elif end == End.VIRTUAL_WALL and self._force_field.bars(spin_mm):
+            self._force_field.note_bar()
         if forward_mm - from_mm > _MOST_BLIND_RETREATS * BLIND_RETREAT_MM:
             self._blind_retreats = 0
         return end
@@ -120,7 +120,7 @@ class Pilot:
         if end := self._drop_in_sight() or (tracker.sample.contacts and tracker.bumpers):
             return end
         forward_mm, spin_mm = self.wheels.travel()
-        return End.VIRTUAL_WALL if self._stasis.slips(forward_mm) or self.force_field.bars(spin_mm) else End.DONE
+        return End.VIRTUAL_WALL if self._stasis.slips(forward_mm) or self._force_field.bars(spin_mm) else End.DONE
 
     def _retreat(self) -> Steering:
         """Back up until the hazard is out of sight."""
@@ -158,7 +158,7 @@ class Pilot:
             yield from self._leave_contacts()
             if (end := (yield from self.rider.go(back, self._drop_in_sight))) != End.VIRTUAL_WALL:
                 break
-        self.force_field.lies_ahead(wheels.travel()[1])
+        self._force_field.lies_ahead(wheels.travel()[1])
         half_turn = wheels.way(0.0, FULL_TURN_CDEG / 2 / wheels.cdeg_per_spin_mm)
         end = end or (yield from self.rider.go(half_turn, self._drop_in_sight))
         if end not in (End.DONE, End.BATTERY, End.OVERCURRENT):

@@ -18,6 +18,7 @@ _LEAST_BLUR_M, _BLUR_SPREADS = 0.012, 0.9
 _MOST_BLUR_RADII = 2.5  # of the swath
 _THING_RADII = 0.3  # of the thing that is noted at a bump, in the robot's
 _TOLL_M = 0.5
+_BEHIND_BEAM_M, _GIVEN_UP_M = 0.55, 0.42  # the middle and the radius of a disc
 
 
 def forget_sweeps(guide: Guide, since: int) -> None:
@@ -106,6 +107,19 @@ def note_thing(guide: Guide, place: Place) -> float:
     guide.tolls_m[node_at(guide.chart, place.x_m + radius_m / 2 * cosine, place.y_m + radius_m / 2 * sine)] += _TOLL_M
     place.things += 1
     return _draw_thing(guide, place.things - 1)
+
+
+def give_up_ahead(guide: Guide, place: Place) -> float:
+    """Dirt behind a beam would draw it back again and again. Returns the cells' worth that is given up."""
+    chart, (cosine, sine), taken = guide.chart, direction(place.heading_rad), 0.0
+    x, y = in_cells(chart, place.x_m + _BEHIND_BEAM_M * cosine, place.y_m + _BEHIND_BEAM_M * sine)
+    reach = _GIVEN_UP_M / chart.cell_m
+    for row in range(max(0, int(y - reach)), min(chart.dirt.shape[0], int(y + reach) + 1)):
+        for column in range(max(0, int(x - reach)), min(chart.dirt.shape[1], int(x + reach) + 1)):
+            dx, dy = column + 0.5 - x, row + 0.5 - y
+            if dx * dx + dy * dy < reach * reach and guide.dirt[row, column]:
+                taken += _clean(guide, row, column, 1.0, place.steps)
+    return taken
 
 
 def forget_things(guide: Guide, place: Place, since: int) -> None:

@@ -9,7 +9,7 @@ from robot.motion import Outcome
 from robot.navigation.chart import Guide, node_at
 from robot.navigation.dirt import forget_sweeps, forget_things
 from robot.navigation.fence import allowed_m
-from robot.navigation.homing import head_home, reserve_s
+from robot.navigation.homing import aim_before_dock, head_home, reserve_s
 from robot.navigation.localiser import localise
 from robot.navigation.state import BATTERY, CLEAN, DONE, LOST, UNDER_WAY, Place
 from robot.navigation.strokes import Aim, Stroke, best_stroke
@@ -30,10 +30,6 @@ def begin_run(guide: Guide, place: Place) -> None:
     place.crossing_m = guide.chart.crossing_m
     forget_sweeps(guide, 0)
     forget_things(guide, place, 0)
-    _forget_tolls(guide)
-
-
-def _forget_tolls(guide: Guide) -> None:
     for node in range(len(guide.appeal)):
         guide.appeal[node], guide.tolls_m[node] = 1.0, 0.0
 
@@ -69,10 +65,13 @@ def observe(robot: RobotState, guide: Guide, outcome: Outcome) -> None:
         job.recalled = CLEAN
     if job.returns and not job.recalled and 0 <= outcome.battery_s < reserve_s(chart):
         job.recalled = BATTERY
-    if job.recalled and job.faces_dock and job.returns and not job.has_turned_back:
-        job.has_turned_back = 1  # its dock's force field was a wall until now
-        forget_things(guide, place, 0)
-        _forget_tolls(guide)
+    if job.faces_dock and place.found and place.met_beam and not place.knows_home:  # most likely its dock's
+        place.knows_home, place.home_x_m, place.home_y_m = 1, place.x_m, place.y_m
+        place.home_heading_rad = place.heading_rad + math.pi
+    if job.recalled and job.faces_dock and job.returns and place.knows_home and not job.has_turned_back:
+        job.has_turned_back = 1
+        forget_things(guide, place, 0)  # such as the edge of its dock's force field
+        aim_before_dock(guide, place)
     if job.recalled and not job.returns:
         job.ending = job.ending or DONE
 

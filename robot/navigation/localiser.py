@@ -19,14 +19,15 @@ from robot.estimation.kalman import (
 )
 from robot.estimation.map_filter import NOWHERE
 from robot.maps.clearance import gap_at
-from robot.motion import LEFT_BUMPER, RADIANS_PER_CDEG, RIGHT_BUMPER, Outcome, Pose
+from robot.motion import LEFT_BUMPER, RADIANS_PER_CDEG, RIGHT_BUMPER, End, Outcome, Pose
 from robot.navigation.chart import FEW, RECALLED_STEPS, SEVERAL, Guide
-from robot.navigation.dirt import forget_sweeps, forget_things, is_by_thing, mark_way, note_thing
+from robot.navigation.dirt import forget_sweeps, forget_things, give_up_ahead, is_by_thing, mark_way, note_thing
 from robot.navigation.state import WIDENING_DOUBT, Place
 from robot.track import Table
 
 UNKNOWN = Pose(math.nan, math.nan, math.nan)
 
+_VIRTUAL_WALL = End.VIRTUAL_WALL.value
 _FORWARDS, _TURNING_BACK, _BACKWARDS = range(3)  # through the steps
 
 # Evidence, as the log of a likelihood.
@@ -158,9 +159,10 @@ def _note_contact(guide: Guide, place: Place, outcome: Outcome) -> float:
     cosine, sine = direction(place.contact_rad)
     if gap_m < _UNMAPPED_M + place.spread_m / 2 and away_x * cosine + away_y * sine < -0.2:
         place.contact_rad, place.surprised = bearing(-away_x, -away_y), 0
-    if place.surprised and place.spread_m < 2 * _TIGHT_M:
-        return note_thing(guide, place)
-    return 0.0
+    if place.spread_m > 2 * _TIGHT_M:
+        return 0.0
+    taken = give_up_ahead(guide, place) if place.met_beam else 0.0
+    return taken + (note_thing(guide, place) if place.surprised else 0.0)
 
 
 def _remember(guide: Guide, place: Place, outcome: Outcome) -> int:
@@ -170,6 +172,7 @@ def _remember(guide: Guide, place: Place, outcome: Outcome) -> int:
     row[0], row[2], row[3] = outcome.turn_cdeg * RADIANS_PER_CDEG, outcome.arc_cdeg * RADIANS_PER_CDEG, bumpers
     row[1] = counted_m(outcome.distance_mm / 1000, bumpers)
     place.steps, place.bumped = place.steps + 1, 1 if outcome.end else 0
+    place.met_beam = 1 if outcome.end == _VIRTUAL_WALL else 0
     place.blocked = place.blocked + 1 if outcome.end and row[1] < _AT_ONCE_M else 0
     return bumpers
 

@@ -22,6 +22,7 @@ class Place:
     doubt: float = 0.0  # the log of the odds that recent steps give against it
     surprised: int = 0  # the latest bump was with something that the map lacks
     bumped: int = 0
+    met_beam: int = 0  # the latest motion ended at a virtual wall or a force field
     contact_rad: float = 0.0  # the direction of that bump
     things: int = 0  # that it has noted
     blocked: int = 0  # bumps in a row that came at once

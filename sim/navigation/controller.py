@@ -89,7 +89,7 @@ class Navigator(Controller):
         self.pose_on_map = Pose(*(float(self.place[name]) for name in Pose._fields)) if self.place["found"] else None
         if self.place["found"] or self.place["losses"]:
             self.coverage = min(max(1 - self.guide.chart.forgone - float(self._job["left"]), 0.0), 1.0)
-        self.is_homing, self.is_home = bool(self._job["recalled"] and self._job["returns"]), bool(self._job["arrived"])
+        self.is_home = bool(self._job["arrived"])
         if (ending := self._job["ending"]) == DONE:
             return Finish("done" if self._job["recalled"] == CLEAN else "back_at_start", cut_short=False)
         if ending or trapped:
