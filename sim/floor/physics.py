@@ -21,7 +21,6 @@ _STEPS_PER_SEGMENT = 12  # the heading takes its random drift between segments
 _CLIFF, _LIFTED = End.CLIFF.value, End.LIFTED.value
 _LIGHT_BEARINGS_DEG = (70, 35, 10, -10, -35, -70)
 _LIGHT_RANGE_RADII = 0.45
-_SLOWING_RADII = 0.3  # less than that range, as it takes a moment to slow down
 _MISSED, _IMAGINED = 0.1, 0.01  # chances that a wall sensor or a light bumper is wrong
 
 
@@ -151,7 +150,7 @@ def _share_near_walls(disc: Disc, walls: Walls, trail: Table, from_m: tuple[floa
     for point in range(disc.points):
         dx_m, dy_m = trail[point, 0] - x_m, trail[point, 1] - y_m
         step_m = math.sqrt(dx_m * dx_m + dy_m * dy_m) + 1e-9
-        steps = 0.5 + _SLOWING_RADII * disc.radius_m / step_m
+        steps = 0.5 + _LIGHT_RANGE_RADII * disc.radius_m / step_m
         x, y = (x_m + steps * dx_m) * walls.vertices_per_m, (y_m + steps * dy_m) * walls.vertices_per_m
         if interpolate(walls.clearance, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]:
             near_m += step_m

@@ -11,7 +11,7 @@ import numpy as np
 from robot.errors import InputError, note
 from robot.estimation.kalman import HEADING
 from robot.estimation.motion_model import MotionModel
-from robot.maps.plan import FloorPlan
+from robot.maps.plan import FloorPlan, pixel_centres_m
 from robot.motion import Pose
 from robot.profile import RobotProfile
 from robot.track import Track
@@ -156,13 +156,19 @@ class _Maker:
         else:
             self._others += zip(placed, runs, strict=True)
 
-    def _dock(self, plan: FloorPlan) -> Pose | None:
-        """Where it last left one."""
+    def _with_dock(self, plan: FloorPlan) -> FloorPlan:
+        """Where it last left one. Its force field felt like a wall, so the way that the robot left by is cleared."""
         for placed, run in reversed(self._runs()):
             if placed.is_start and (undock_mm := self._outings[placed.outing].undock_mm):
-                x_m, y_m, heading_rad = Pose(*run.poses[0].tolist()).moved(0, -undock_mm, 0)
-                return place_dock(plan, (x_m, y_m), heading_rad)
-        return None
+                start, centres_m = (
+                    Pose(*run.poses[0].tolist()),
+                    pixel_centres_m(plan.free.shape, plan.pixel_m, plan.origin_m),
+                )
+                way = [start.moved(0, -undock_mm * share, 0) for share in (1, 0.5, 0)]
+                apart_m = np.min([np.linalg.norm(centres_m - pose[:2], axis=-1) for pose in way], axis=0)
+                plan = replace(plan, free=plan.free | (~plan.cliff & (apart_m < self._robot.radius_m + plan.pixel_m)))
+                return replace(plan, dock=place_dock(plan, way[0][:2], start.heading_rad))
+        return plan
 
     def finish(self) -> FloorPlan:
         if not self._core.is_calibrated:
@@ -172,8 +178,8 @@ class _Maker:
                 name,
                 100 * error,
             )
-        plan = self._plan().cropped()
-        return replace(plan, zones=split_into_rooms(plan), dock=self._dock(plan))
+        plan = self._with_dock(self._plan()).cropped()
+        return replace(plan, zones=split_into_rooms(plan))
 
 
 def make_map(outings: Sequence[Outing], robot: RobotProfile, on_done: Callable[[int], object]) -> FloorPlan:

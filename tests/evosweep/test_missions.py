@@ -144,9 +144,8 @@ def test_a_change_to_its_decisions_comes_with_a_new_revision(stored):
     assert check_decisions(stored, stored.header.policy).check.result == "pass"
 
 
-def test_a_log_of_another_revision_is_not_held_to_this_ones_decisions(stored):
-    mission = stored.header.mission.model_copy(update={"revision": REVISION - 1})
-    older = replace(stored, header=stored.header.model_copy(update={"mission": mission}))
+def test_a_log_of_another_revision_is_not_held_to_this_ones_decisions():
+    older = evosweep.read_log(ROOT / "tests" / "stored" / "navigation" / "revision-1.mcap")
     check = check_decisions(older, older.header.policy).check
     assert (check.result, "revision" in check.reason) == ("skipped", True)
 
@@ -156,3 +155,17 @@ def test_a_mission_that_makes_no_sense_is_refused(stored, change):
     data = stored.header.model_dump(mode="json")
     with pytest.raises(evosweep.InputError, match="its map"):
         RunHeader.parse(data | {"mission": data["mission"] | change}, "a.mcap")
+
+
+@pytest.mark.parametrize(("fault", "reason"), [("overcurrent", "overcurrent"), ("low-battery", "battery")])
+def test_a_roomba_that_can_clean_no_more_is_driven_home_by_the_map(fault, reason, tmp_path):
+    faults = {"docked": 1, "thresholds": 2, fault: 100}
+    result, log = emulated(tmp_path / "a.mcap", chassis="roomba", map=ROOMS, dock=True, fault=faults)
+    assert (result.stop_reason, result.cut_short, result.docked) == (reason, True, True)
+    assert math.dist(log.truth[-1, 1:], log.truth[0, 1:]) < 1.2
+    assert check_decisions(log, log.header.policy).check.result == "pass"
+
+
+def test_a_beached_robot_misses_the_walls_of_its_map_and_ends_as_stuck(tmp_path):
+    result, _ = emulated(tmp_path / "a.mcap", map=FLAT, fault="beach=200")
+    assert (result.stop_reason, result.duration_s < 280) == ("stuck", True)

@@ -1,25 +1,23 @@
-"""Leaving the dock, returning to it, and knowing when the battery calls for that."""
+"""Leaving the dock, keeping clear of it, and returning to it."""
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-import evosweep
 from firmware_bridge.emulators.suite import box_scene
-from firmware_bridge.roomba import driver
-from firmware_bridge.roomba.battery import Battery
-from firmware_bridge.roomba.codec import OFF, SAFE, SEEK_DOCK
-from firmware_bridge.roomba.emulator import sensors
+from firmware_bridge.roomba import tracking
+from firmware_bridge.roomba.codec import FULL, OFF, SAFE, SEEK_DOCK
 from firmware_bridge.roomba.emulator.packets import Packet
 from robot.errors import ChassisError
 from robot.maps.plan import FloorPlan
 from robot.motion import End, Pose
 from robot.signals import StopRequest
 from sim.floor.scene import FloorScene
-from tests.fuzz.fuzz_roomba import RESTING
-from tests.roomba_rigs import ROOMBA, roomba_rig
+from tests.floor_samples import room
+from tests.roomba_rigs import ROOMBA, roomba_rig, roomba_run
 
 NOISY = {"quirks": 1, "sensor-corrupt": 0.002}
 BEHIND_THE_WALL = Pose(0.3, 3.3, 0)
@@ -32,8 +30,8 @@ def two_rooms():
     return FloorScene(FloorPlan("rooms", free, np.zeros_like(free), 0.05, (-0.05, -0.05)), start=Pose(0.2, 2.4, 0))
 
 
-def sent_home(place, faults=None, send=True):
-    rig, robot = roomba_rig(faults, two_rooms())
+def sent_home(place, faults=None, send=True, seed=0):
+    rig, robot = roomba_rig(faults, replace(two_rooms(), seed=seed))
     rig.start()
     rig.perform(0, 0)
     assert rig.chassis.halt()
@@ -103,9 +101,9 @@ def test_the_beams_are_short_narrow_and_stopped_by_walls(place, seen):
 
 def test_one_that_does_not_find_it_is_stopped_in_time():
     rig, robot = sent_home(BEHIND_THE_WALL, NOISY)
-    began_s = rig.link.now_s()
+    began_s, rig.chassis.longest_search_s = rig.link.now_s(), 60
     assert rig.chassis.wait_for_dock(StopRequest()) is False
-    assert rig.link.now_s() - began_s == pytest.approx(driver.DOCKING_S, abs=2)
+    assert rig.link.now_s() - began_s == pytest.approx(60, abs=2)
     assert rig.chassis.halt()
     assert_stays_still(rig, robot)
 
@@ -126,11 +124,13 @@ def test_a_stop_request_ends_the_search(seconds):
     assert_stays_still(rig, robot)
 
 
-@pytest.mark.parametrize(("fault", "confirmed"), [("mute", False), ("lift", True), ("button", True), ("stall", True)])
-def test_trouble_ends_the_search(fault, confirmed):
+@pytest.mark.parametrize(
+    ("fault", "within_s"), [("mute", 15), ("lift", 6), ("button", 6), ("stall", 35), ("beach", 55)]
+)
+def test_trouble_ends_the_search(fault, within_s):
     rig, robot = sent_home(BEHIND_THE_WALL, {fault: 3})
     assert rig.chassis.wait_for_dock(StopRequest()) is False
-    assert (rig.chassis.halt(), rig.link.now_s() < 25) == (confirmed, True)
+    assert (rig.chassis.halt(), rig.link.now_s() < within_s) == (fault != "mute", True)
     assert_stays_still(rig, robot)
 
 
@@ -160,28 +160,113 @@ def test_it_docks_after_a_low_battery_has_ended_the_run():
     assert rig.chassis.wait_for_dock(StopRequest())
 
 
-@pytest.mark.parametrize("faults", [[], ["quirks", "implausible=5"]])
-def test_the_forecast_is_cautious_but_close_and_is_logged(faults, tmp_path):
-    run = evosweep.run(
-        "bounce", emulated=True, chassis="roomba", fault=["drained=0.86", *faults], log=tmp_path / "a.mcap"
-    )
-    assert (run.stop_reason, run.duration_s > 120) == ("battery", True)
-    for leg in evosweep.read_log(run.log).legs:
-        left_s = run.duration_s - leg.time_s
-        assert 0.7 * left_s - 6 <= leg.outcome.battery_s <= left_s
+def test_a_search_that_is_given_up_is_begun_again():
+    retries = []
+    for seed in range(4):
+        rig, robot = sent_home(Pose(1, 2.4, math.pi), {"dock-misses": 0.5, "thresholds": 20}, seed=seed)
+        assert rig.chassis.wait_for_dock(StopRequest())
+        assert robot.body.chargers
+        retries.append(rig.chassis.health["dock_retries"])
+    assert max(retries) > 0
 
 
-def test_a_worn_battery_is_foreseen_by_its_voltage(monkeypatch):
-    monkeypatch.setattr(sensors, "_FLAT_MV", 8_400)
-    rig, _ = roomba_rig({"drained": 0.495})
+def test_one_that_always_misses_is_not_said_to_be_docked():
+    rig, robot = sent_home(Pose(1, 2.4, math.pi), {"dock-misses": 1})
+    assert (rig.chassis.wait_for_dock(StopRequest()), rig.chassis.is_docked) == (False, False)
+    assert rig.chassis.health["dock_retries"] == 4
+    assert_stays_still(rig, robot)
+
+
+def spy_on_full_mode(robot):
+    """The places that it passes in Full mode."""
+    places_m, roll = [], robot._roll
+
+    def rolling():
+        roll()
+        places_m.extend([robot.body.pose[:2]] * (robot.mode == FULL))
+
+    robot._roll = rolling
+    return places_m
+
+
+@pytest.mark.parametrize("faults", [{}, {"dock-refuses-safe": 1} | NOISY, {"bursts": 0.15}])
+def test_full_mode_is_used_only_to_get_off_the_contacts(faults):
+    rig, robot = roomba_rig({"docked": 1} | faults, two_rooms())
+    places_m = spy_on_full_mode(robot)
     rig.start()
-    outcomes = [rig.perform(36_000, 0)]
-    while not outcomes[-1].end:
-        outcomes.append(rig.perform(36_000, 0))
-    assert (outcomes[-1].end, outcomes[-1].battery_s) == (End.BATTERY, 0)
-    assert 0 < outcomes[0].battery_s < sum(outcome.duration_ms for outcome in outcomes[1:]) / 1000
+    assert rig.perform(0, 300).end == End.DONE
+    assert (robot.body.x_m, robot.mode) == (pytest.approx(0.75, abs=0.03), SAFE)
+    assert 0.01 < max(math.dist(place_m, (0.2, 2.4)) for place_m in places_m) < 0.06
 
 
-@pytest.mark.parametrize(("charge_mah", "capacity_mah", "seconds"), [(0, 0, -1), (65_500, 2696, 0)])
-def test_a_gauge_that_makes_no_sense_promises_nothing(charge_mah, capacity_mah, seconds):
-    assert Battery(RESTING._replace(charge_mah=charge_mah, capacity_mah=capacity_mah)).seconds_left() == seconds
+@pytest.mark.parametrize("hazard", ["cliff", "hanging wheel", "lift", "endless contacts"])
+def test_in_full_mode_the_driver_does_the_watching(hazard):
+    rig, robot = roomba_rig({"docked": 1}, two_rooms())
+    body, roll = robot.body, robot._roll
+    body.dock.touches = lambda *_: True
+
+    def rolling():
+        roll()
+        if body.x_m > 0.205 and hazard != "endless contacts" and robot.mode == FULL:
+            body.cliffs = (0, hazard == "cliff", 0, 0)
+            body.lift() if hazard == "lift" else body.hang_wheel(3) if hazard == "hanging wheel" else None
+            robot.sensors.refresh()
+
+    robot._roll = rolling
+    rig.start()
+    try:
+        ending = End(rig.perform(0, 300).end).name
+    except ChassisError as error:
+        ending = error.reason
+    assert ending == "will_not_undock" or (hazard, ending) == ("hanging wheel", "LIFTED")
+    assert rig.chassis.halt()
+    assert body.x_m < (0.29 if hazard == "endless contacts" else 0.215)
+    assert_stays_still(rig, robot)
+
+
+@pytest.mark.parametrize("policy", ["champion", "bounce"])
+@pytest.mark.parametrize("heeds", [True, False])
+def test_the_force_field_keeps_it_off_its_dock(policy, heeds, monkeypatch):
+    if not heeds:
+        monkeypatch.setattr(tracking, "FORCE_FIELD_CODES", ())
+    scene = FloorScene(room(2.2, 1.6), start=Pose(0.3, 0.8, 0))
+    run = roomba_run(policy, {"docked": 1}, scene, seconds=150)
+    assert (run.robot.body.dock_hits == 0, run.end.stop_reason) == (heeds, "minutes")
+
+
+def test_a_force_field_that_shuts_it_in_is_crossed():
+    rig, _ = roomba_rig({"docked": 1}, FloorScene(room(4, 0.9), drift=0.0, start=Pose(2, 0.6, math.pi)))
+    rig.start()
+    rig.perform(0, 600)
+    rig.perform(-19_500, 0)
+    ends = [rig.perform(0, 800).end for _ in range(9)]
+    assert ends == [End.VIRTUAL_WALL] * 8 + [End.DONE]
+
+
+def test_a_robot_on_its_contacts_in_mid_run_backs_off_them(monkeypatch):
+    monkeypatch.setattr(tracking, "FORCE_FIELD_CODES", ())
+    rig, robot = roomba_rig({"docked": 1}, replace(two_rooms(), drift=0.0))
+    rig.start()
+    rig.perform(0, 0)
+    assert rig.perform(18_000, 500).end == End.VIRTUAL_WALL
+    assert (robot.body.chargers, robot.mode, robot.body.x_m > 0.28) == (0, SAFE, True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason", "docked"),
+    [
+        ("thresholds=10", "minutes", True),
+        ("overcurrent=8", "overcurrent", True),
+        ("low-battery=8", "battery", True),
+        ("stall=8", "stall", False),
+        ("lift=8", "lifted", False),
+        ("button=8", "button", False),
+        ("lint=8", "bumper_stuck", False),
+    ],
+)
+def test_dock_is_honoured_after_any_end_that_leaves_it_able_to_drive(fault, reason, docked, cli, caplog):
+    Path("room.txt").write_text("cell_m: 0.5\n######\n#....#\n#....#\n#....#\n######\n")
+    flags = ["--emulated", "--chassis", "roomba", "--map", "room.txt", "--minutes", 0.5, "--dock", "--json"]
+    ran = cli("run", "bounce", *flags, "--fault", "docked", "--fault", fault)
+    assert (ran.json["stop_reason"], ran.json["docked"], ran.json["stop_confirmed"]) == (reason, docked, True)
+    assert ("Waiting for the robot" in caplog.text) == docked

@@ -1,21 +1,18 @@
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 import evosweep
 from firmware_bridge.emulators.suite import box_scene
+from firmware_bridge.ports import SerialLink
+from firmware_bridge.roomba import guardian
 from firmware_bridge.roomba.codec import OFF, PASSIVE, SAFE, Opcode
 from firmware_bridge.validation.decisions import check_decisions
 from robot.errors import ChassisError
 from robot.motion import End, Motion, Pose
-from tests.roomba_rigs import roomba_rig, stairs_scene
-
-
-def started(faults=None, scene=None):
-    rig, robot = roomba_rig(faults, scene)
-    rig.start()
-    return rig, robot
+from tests.roomba_rigs import roomba_rig, stairs_scene, started
 
 
 def failure(action):
@@ -203,15 +200,43 @@ def test_it_leaves_the_dock_and_can_be_sent_back():
     assert (robot.moving, robot.sensors.values[21]) == (False, 2)
 
 
-def test_its_own_dock_is_an_obstacle():
-    rig, robot = started({"docked": 1})
-    rig.perform(0, 0)
-    assert rig.perform(18_000, 500).end == End.VIRTUAL_WALL
-    assert (robot.body.chargers, robot.mode) == (0, SAFE)
+@pytest.mark.parametrize("seconds", [0.1, 0.125, 0.15])
+def test_a_link_that_delivers_in_bursts_will_do(seconds):
+    rig, robot = started({"bursts": seconds})
+    pose = Pose()
+    for motion in [(9000, 400, 0), (18_000, 400, 9000), (-9000, 300, 0)] * 2:
+        pose = pose.after(rig.perform(*motion))
+    assert pose[:2] == pytest.approx(robot.body.pose[:2], abs=0.04)
+    rig.chassis.begin(Motion(36_000, 0))
+    rig.poll_for(0.7)
+    assert (rig.chassis.halt(), robot.moving, rig.chassis.health["stale_streams"]) == (True, False, 0)
+
+
+def test_a_robot_that_does_not_echo_its_speeds_is_judged_by_its_wheels():
+    rig, robot = started({"no-echo": 1})
+    assert rig.perform(72_000, 300).end == End.DONE
+    assert robot.body.x_m == pytest.approx(0.3, abs=0.01)
+    rig.link.write(bytes([Opcode.DRIVE_DIRECT, 0, 30, 0, 30]))
+    rig.link.write = lambda data: None
+    assert failure(lambda: rig.poll_for(5)).reason == "not_obeyed"
+
+
+def test_on_windows_the_guardian_gets_no_console(monkeypatch):
+    def popen(*_, creationflags, **__):
+        flags.append(creationflags)
+        raise OSError
+
+    flags, link = [], SerialLink("loop://", 115_200)
+    monkeypatch.setattr(guardian, "sys", SimpleNamespace(platform="win32", executable="python"))
+    monkeypatch.setattr(guardian.subprocess, "Popen", popen)
+    assert failure(lambda: guardian.Guardian(link)).reason == "no_guardian"
+    create_no_window, detached_process = 0x0800_0000, 0x8
+    assert flags[0] & (create_no_window | detached_process) == create_no_window
 
 
 def test_a_robot_that_refuses_to_leave_its_dock_gets_a_remedy():
-    rig, _ = started({"docked": 1, "dock-refuses-safe": 1})
+    rig, robot = started({"docked": 1, "dock-refuses-safe": 1})
+    del robot._handlers[PASSIVE][Opcode.FULL]
     assert "Lift it off the dock" in str(failure(lambda: rig.perform(0, 0)))
 
 

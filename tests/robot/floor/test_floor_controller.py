@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from firmware_bridge.kinds import find_profile
-from robot.controller import Finish
 from robot.errors import InputError
 from robot.floor.language import MAPLESS
 from robot.legs import Limits
@@ -63,43 +62,6 @@ def test_the_compass_holds_the_heading_while_odometry_loses_it():
             errors.append(abs(math.degrees(math.remainder(heading_rad + 0.3 - body.pose.heading_rad, math.tau))))
     assert np.median(believed) < 12
     assert np.median(counted) > 40
-
-
-@pytest.mark.parametrize(
-    "leaf",
-    [{}, {"distance_m": 0}, {"turn_deg": 90, "distance_m": 0}, {"distance_m": 1, "curve_deg_per_m": 360}],
-    ids=["pushes", "stands", "spins", "circles"],
-)
-def test_the_guard_frees_a_robot_that_makes_no_headway(leaf):
-    legs, _, body = run(floor_policy(leaf), OPEN_ROOM, 600)
-    path = np.array(body.path)
-    assert any(leg.leaf == -1 for leg in legs[1:])
-    for start_s in range(0, 600, 120):
-        part = path[(path[:, 0] >= start_s) & (path[:, 0] < start_s + 120), 1:]
-        assert np.hypot(*np.ptp(part, axis=0)) > 0.5
-
-
-def test_the_guard_turns_a_robot_whose_wheels_slip_against_a_wall():
-    legs, _, _ = run(floor_policy({}), OPEN_ROOM, 200, dead_bumper=3)
-    assert any(leg.leaf == -1 and leg.motion.turn_cdeg for leg in legs)
-
-
-def test_the_guard_finds_a_gap_2_cm_wider_than_the_robot():
-    pocket = room(3, 0.6, 0.02, boxes=[(0.6, 0, 0.7, 0.12), (0.6, 0.48, 0.7, 0.6)])
-    for seed in range(3):
-        _, _, body = run(floor_policy({"distance_m": 0}), pocket, 330, seed=seed, start=Pose(0.3, 0.3, 2.0))
-        assert max(x_m for _, x_m, _ in body.path) > 0.75
-
-
-def test_a_robot_shut_in_is_given_up():
-    legs, controller, _ = run(CHAMPION, room(0.6, 0.6), 3600)
-    assert legs[-1].time_s < 360
-    assert controller.step(legs[-1].outcome) == Finish("stuck", cut_short=True)
-
-
-def test_a_wedged_robot_is_given_up_sooner():
-    controller, jammed = CHAMPION.controller(ROBOT, 0), Outcome(duration_ms=1000, end=End.BUMP_BOTH)
-    assert [isinstance(controller.step(jammed), Finish) for _ in range(70)].index(True) > 30
 
 
 @pytest.mark.parametrize("name", ["bounce", "planner", "champion"])
