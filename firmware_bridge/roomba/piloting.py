@@ -1,11 +1,13 @@
 """Turns a motion into rolls: off the dock, round and ahead, and back from what it must not cross. No I/O."""
 
+from collections.abc import Generator
+
 from firmware_bridge.roomba.battery import LOW_MV
 from firmware_bridge.roomba.codec import FULL, ON_DOCK, ON_JACK, PASSIVE, SAFE
 from firmware_bridge.roomba.lookouts import ForceField, Stasis
 from firmware_bridge.roomba.riding import BLIND_RETREAT_MM, RETREAT_MM_S, Rider
 from firmware_bridge.roomba.tracking import Tracker
-from firmware_bridge.roomba.wheels import STILL, Steering, Wheels
+from firmware_bridge.roomba.wheels import STILL, Speeds, Steering, Wheels
 from robot.errors import ChassisError
 from robot.motion import FULL_TURN_CDEG, End, Motion, Outcome
 from robot.profile import RobotProfile
@@ -167,26 +169,24 @@ class Pilot:
         wheels.report()
         return end
 
-    def _leave_contacts(self) -> Steering:
+    def _leave_contacts(self) -> Generator[Speeds]:
         """A charger allows no mode but Full, in which the robot itself stops for nothing."""
         tracker, wheels = self._tracker, self.wheels
         if tracker.sample.chargers & ON_JACK:
             raise ChassisError(*PLUGGED_IN)
 
         def watch() -> int:
-            if tracker.cliff or tracker.alarms.wheel_dropped:
-                return End.STOPPED
+            if tracker.cliff:
+                return End.CLIFF
             return End.DONE if tracker.sample.chargers & ON_DOCK else End.VIRTUAL_WALL
 
-        from_mm, wheels.mode = wheels.travel()[0], FULL
+        wheels.mode = FULL
         try:
-            end = yield from wheels.roll(wheels.way(-MOST_FULL_MM, 0.0, _FULL_MM_S), watch)
+            end = yield from self.rider.go(wheels.way(-MOST_FULL_MM, 0.0, _FULL_MM_S), watch)
         finally:
             wheels.mode = SAFE
         if end != End.VIRTUAL_WALL:
             raise _will_not_undock()
-        self.rider.trodden_mm = max(0.0, self.rider.trodden_mm + wheels.travel()[0] - from_mm)
-        return End.DONE
 
 
 def _will_not_undock() -> ChassisError:

@@ -44,9 +44,7 @@ class Rider:
     def go(self, way: Way, obstacle: Watch) -> Steering:
         """A place that gives too much trouble ends it as a virtual wall, for the caller to back away from."""
         while (end := (yield from self._roll(way, lambda: self._trouble() or obstacle()))) > LAST_OBSTACLE:
-            # A wheel that drops while it reverses may be at an edge, so that roll does not go on.
-            is_over = end == End.LIFTED and way.forward_mm < 0
-            if (end := (yield from self._ride_out(end, way.forward_mm > 0))) or is_over:
+            if end := (yield from self._ride_out(end, way.forward_mm > 0)):
                 break
         return end
 

@@ -31,9 +31,9 @@ class Tracker:
         self.sample = sample
         self.time_ms = 0
         self.left_mm = self.right_mm = 0.0
-        # The encoders cannot sense direction, so a wheel that coasts backwards counts up. While these are set, they
-        # say which way the left and right wheels turn.
-        self.directions: tuple[int, int] | None = None
+        # The encoders cannot sense direction, so a wheel that coasts backwards counts up. These say which way the
+        # left and right wheels turn. Only then do they overrule the counts, so that a wild one cancels out.
+        self.directions = 1, 1
         self.mode = sample.mode - mode_offset
         self.cliff = False
         self.still = True
@@ -79,8 +79,11 @@ class Tracker:
                 return False
             left = right = 0
         self.still = not (left or right or self._doubts)
-        if self.directions:
-            left, right = abs(left) * self.directions[0], abs(right) * self.directions[1]
+        is_driven = self.echoes and mode >= SAFE
+        if self.directions[0] < 0 and not (is_driven and sample.asked_left_mm_s < 0):
+            left = -abs(left)
+        if self.directions[1] < 0 and not (is_driven and sample.asked_right_mm_s < 0):
+            right = -abs(right)
         self.left_mm += left * MM_PER_COUNT
         self.right_mm += right * MM_PER_COUNT
         self.dirt_hits += sample.dirt > 0 and not before.dirt

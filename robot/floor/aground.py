@@ -17,10 +17,10 @@ _USUAL_SPAN_M, _FIRST_SPAN_M, _SPAN_CROSSINGS, _FALSE_ALARM_GROWTH = 14.0, 24.0,
 _SUSPECT_SHARE, _OVERRUN_M = 0.64, 1.2  # of the span, driven with no bump; and by how much a motion may pass that
 _BACK_M, _NEAR_M, _BEYOND_M, _LEAST_PROBE_M = 0.2, 4.0, 0.8, 4.0
 _CROSSING_M, _SMALL_ROOM_M, _LEAST_CROSSINGS = 1.0, 8.0, 2
-_LOST_CROSSINGS = 3
+_STRAIGHT_SHARE, _LOST_CROSSINGS = 0.6, 3
 _SWERVE_RAD = 20 * DEGREE
-# At random, each longer than the one before: on open ground, and where it may be pushing walls with a dead bumper.
-_ROOMY_TRIES, _MOST_TRIES = 2, 6
+# At random, and the last one far: on open ground, and where it may be pushing walls with a dead bumper.
+_ROOMY_TRIES, _MOST_TRIES = 1, 6
 
 _CLEAR, _BACKING, _RETURNING, _TRYING, _AGROUND = range(5)
 
@@ -64,7 +64,7 @@ def _note_bump(probe: Probe, robot: RobotState) -> None:
     if probe.clear_m + robot.distance_m > _CROSSING_M:
         apart_m = _apart_m(robot, probe.x_m, probe.y_m)
         probe.longest_m = max(probe.longest_m, apart_m, probe.turned_back_m)
-        if apart_m > _CROSSING_M:
+        if apart_m > max(_CROSSING_M, (probe.clear_m + robot.distance_m) * _STRAIGHT_SHARE):
             probe.crossings, probe.crossed_m = probe.crossings + 1, probe.crossed_m + apart_m
     probe.bumpers |= LEFT_BUMPER * (robot.bump_side >= 0) | RIGHT_BUMPER * (robot.bump_side <= 0)
     probe.earlier_x_m, probe.earlier_y_m = probe.x_m, probe.y_m
@@ -115,7 +115,7 @@ def _next_try(probe: Probe, robot: RobotState) -> tuple[float, float]:
     is_roomy = probe.longest_m > _SMALL_ROOM_M
     if probe.bumpers != BOTH_BUMPERS or (is_roomy and stage != _BACKING):
         probe.tries -= 1
-        return (1 + uniform(robot)) * math.pi / 2, span_m * (1 - probe.tries / _MOST_TRIES)
+        return (1 + uniform(robot)) * math.pi / 2, _LEAST_PROBE_M if probe.tries else 2 * span_m
     if stage == _RETURNING:
         probe.tries = 0
         distance_m = max(span_m / 3, probe.longest_m, probe.turned_back_m)

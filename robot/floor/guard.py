@@ -17,9 +17,10 @@ _SPOT_RADII, _POCKET_RADII, _NOOK_RADII = 3, 10, 20
 _IN_NOOK, _SPELL, _WEDGED, _SHUT_IN = 3, 3, 3, 15
 _STILL_M = 0.01
 _NEW_FLOOR_GAIN = 3  # a second on new floor makes up for this many
+_RELEASE_SHARE = 0.6  # of its time, at which it has found enough new floor to be let go
 # The way out. These and its turns were tuned on generated pockets.
 _DASH_RADII, _ZIGZAG_RADII, _THROUGH_RADII, _LEANING_RAD_PER_RADIUS = 6, 3, 1.7, 0.12
-_MOST_ZIGZAGS, _DASH_CHANCE = 4, 0.015
+_MOST_ZIGZAGS, _DASH_CHANCE = 5, 0.015
 
 
 @dataclass(slots=True)
@@ -71,7 +72,7 @@ def _is_confined(guard: Guard, stay: Stay, robot: RobotState) -> bool:
     overstays = _overstays(stay, robot, robot.duration_s * (1 - _NEW_FLOOR_GAIN * new_share))
     if stay.spell_s:
         stay.spell_s -= robot.duration_s
-        if stay.spell_s <= 0 or stay.time_s < stay.most_s * 0.6:
+        if stay.spell_s <= 0 or stay.time_s < stay.most_s * _RELEASE_SHARE:
             stay.spell_s, stay.time_s = 0.0, 0.0
     elif overstays:
         stay.spell_s = _SPELL * guard.patience_s
@@ -104,9 +105,9 @@ def break_free(guard: Guard, robot: RobotState) -> Move:
         return Move(0.0, _DASH_RADII * radius_m, leaning_rad_per_m, RETURNING)
     if side > 0 and guard.zigzags < _MOST_ZIGZAGS:
         guard.zigzags += 1
-        return Move(-(20 + 11 * chance) * DEGREE, _ZIGZAG_RADII * radius_m, 0.0, RETURNING)
+        return Move(-(20 + 9 * chance) * DEGREE, _ZIGZAG_RADII * radius_m, 0.0, RETURNING)
     if side < 0 and guard.zigzags and robot.run_m < _THROUGH_RADII * radius_m:
-        return Move((9 + 16 * chance) * DEGREE, _ZIGZAG_RADII * radius_m, leaning_rad_per_m, RETURNING)
-    guard.zigzags, hop_m = 0, (1.1 + 0.7 * uniform(robot)) * radius_m
-    turn_rad = ((26, 88, 123)[side + 1] + 13 * chance) * DEGREE + 0.18 * min(max(robot.hop_rad, 0.0), QUARTER_TURN)
+        return Move((14 + 10 * chance) * DEGREE, _ZIGZAG_RADII * radius_m, leaning_rad_per_m, RETURNING)
+    guard.zigzags, hop_m = 0, (1.1 + 0.5 * uniform(robot)) * radius_m
+    turn_rad = ((21, 80, 125)[side + 1] + 12 * chance) * DEGREE + 0.17 * min(max(robot.hop_rad, 0.0), QUARTER_TURN)
     return Move(turn_rad, 1.5 * math.pi * hop_m, -1 / hop_m, RETURNING)

@@ -199,7 +199,7 @@ def test_full_mode_is_used_only_to_get_off_the_contacts(faults):
     assert 0.01 < max(math.dist(place_m, (0.2, 2.4)) for place_m in places_m) < 0.06
 
 
-@pytest.mark.parametrize("hazard", ["cliff", "hanging wheel", "lift", "endless contacts"])
+@pytest.mark.parametrize("hazard", ["cliff", "lift", "endless contacts"])
 def test_in_full_mode_the_driver_does_the_watching(hazard):
     rig, robot = roomba_rig({"docked": 1}, two_rooms())
     body, roll = robot.body, robot._roll
@@ -209,7 +209,7 @@ def test_in_full_mode_the_driver_does_the_watching(hazard):
         roll()
         if body.x_m > 0.205 and hazard != "endless contacts" and robot.mode == FULL:
             body.cliffs = (0, hazard == "cliff", 0, 0)
-            body.lift() if hazard == "lift" else body.hang_wheel(3) if hazard == "hanging wheel" else None
+            body.wheel_drops = 0b100 * (hazard == "lift")
             robot.sensors.refresh()
 
     robot._roll = rolling
@@ -218,10 +218,19 @@ def test_in_full_mode_the_driver_does_the_watching(hazard):
         ending = End(rig.perform(0, 300).end).name
     except ChassisError as error:
         ending = error.reason
-    assert ending == "will_not_undock" or (hazard, ending) == ("hanging wheel", "LIFTED")
+    assert ending == ("LIFTED" if hazard == "lift" else "will_not_undock")
     assert rig.chassis.halt()
     assert body.x_m < (0.29 if hazard == "endless contacts" else 0.215)
     assert_stays_still(rig, robot)
+
+
+@pytest.mark.parametrize("after_s", [0.4, 1.2])
+def test_a_wheel_that_hangs_as_it_leaves_does_not_cut_that_short(after_s):
+    rig, robot = roomba_rig({"docked": 1}, replace(two_rooms(), drift=0.0))
+    rig.start()
+    after(rig, after_s, lambda: robot.body.hang_wheel(3))
+    assert rig.perform(0, 0).end == End.DONE
+    assert robot.body.x_m == pytest.approx(0.45, abs=0.02)
 
 
 @pytest.mark.parametrize("policy", ["champion", "bounce"])

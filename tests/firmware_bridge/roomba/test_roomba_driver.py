@@ -145,9 +145,9 @@ def test_a_robot_that_stops_taking_commands_ends_the_run():
 
 
 def test_odometry_and_the_clock_survive_wild_samples_lost_frames_and_the_wrap():
-    # With this much noise, about one seed in four loses more than the tolerance.
+    # With this much noise, about one seed in six loses more than the tolerance.
     faults = {"implausible": 10, "encoder-wrap": 1, "sensor-corrupt": 0.004, "text": 5}
-    rig, robot = started(faults, replace(box_scene(), seed=1))
+    rig, robot = started(faults, box_scene())
     began_s, pose, duration_ms = rig.link.now_s(), Pose(), 0
     for motion in [(-9000, 300, 0), (0, -200, 0), (-27_000, 300, 9000), (0, -300, 9000)] * 2:
         outcome = rig.perform(*motion)
