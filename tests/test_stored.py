@@ -9,6 +9,7 @@ import pytest
 
 import evosweep
 from firmware_bridge.validation.decisions import check_decisions
+from robot.floor.guard import REVISION
 from robot.profile import read_profile
 from sim.drawing.tree_layout import Outline
 
@@ -74,7 +75,27 @@ def unpacked(file, folder):
 def test_no_decision_of_a_long_log_has_changed(file, tmp_path):
     log = unpacked(file, tmp_path)
     assert log.complete
-    assert check_decisions(log, log.header.policy).check.result == "pass"
+    check = check_decisions(log, log.header.policy).check
+    if log.header.guard_revision == REVISION or log.header.policy.world == "grid":
+        assert check.result == "pass"
+    else:
+        assert check.result == "pass" or "revision 1 of the guard" in check.reason
+
+
+def test_an_older_guard_does_not_excuse_another_tree(tmp_path):
+    log = unpacked(STORED / "0.1.0" / "long" / "native-champion.mcap.xz", tmp_path)
+    assert check_decisions(log, evosweep.load_policy("surveyor")).check.result == "fail"
+
+
+def test_todays_guard_has_logs_of_all_that_it_does(tmp_path):
+    logs = {file.name.split(".")[0]: unpacked(file, tmp_path) for file in STORED.glob(f"guard-{REVISION}/long/*")}
+    assert {name: log.end.stop_reason for name, log in logs.items()} == {
+        "every-leaf": "minutes",
+        "pocket": "minutes",
+        "dead-bumper": "minutes",
+        "beached": "stuck",
+    }
+    assert all(any(leg.leaf == -1 for leg in log.legs[1:]) for log in logs.values())
 
 
 @pytest.mark.parametrize("chassis", ["native", "roomba"])

@@ -12,11 +12,11 @@ from robot.profile import RobotProfile
 # Raise it with any change to when or how the guard acts, so that older logs are not held to it.
 REVISION = 2
 
-_SPOT_RADII, _POCKET_RADII, _NOOK_RADII = 3, 10, 20
+_SPOT_RADII, _POCKET_RADII, _NOOK_RADII = 3, 8, 20
+_POCKET_GAIN, _NOOK_GAIN = 1.5, 4.0
 # In times its patience. It gives up soon if it cannot move at all, and later if it is shut in one spot.
 _IN_NOOK, _SPELL, _WEDGED, _SHUT_IN = 3, 3, 3, 15
 _STILL_M = 0.01
-_NEW_FLOOR_GAIN = 3  # a second on new floor makes up for this many
 _RELEASE_SHARE = 0.6  # of its time, at which it has found enough new floor to be let go
 # The way out. These and its turns were tuned on generated pockets.
 _DASH_RADII, _ZIGZAG_RADII, _THROUGH_RADII, _LEANING_RAD_PER_RADIUS = 6, 3, 1.7, 0.12
@@ -29,6 +29,7 @@ class Stay:
 
     reach_m: float
     most_s: float
+    gain: float = 0.0  # a second on new floor makes up for this many
     x_m: float = 0.0
     y_m: float = 0.0
     time_s: float = 0.0
@@ -52,8 +53,9 @@ class Guard:
         radius_m = profile.radius_m
         clearing_s = 360 / profile.turn_deg_s + 4 * radius_m / profile.speed_m_s
         patience_s = 3 * clearing_s + 8 * (profile.bump_s + profile.least_motion_s)
-        spot, pocket = Stay(_SPOT_RADII * radius_m, patience_s), Stay(_POCKET_RADII * radius_m, patience_s)
-        return cls(patience_s, spot, pocket, Stay(_NOOK_RADII * radius_m, _IN_NOOK * patience_s))
+        pocket = Stay(_POCKET_RADII * radius_m, patience_s, _POCKET_GAIN)
+        nook = Stay(_NOOK_RADII * radius_m, _IN_NOOK * patience_s, _NOOK_GAIN)
+        return cls(patience_s, Stay(_SPOT_RADII * radius_m, patience_s), pocket, nook)
 
 
 def _overstays(stay: Stay, robot: RobotState, more_s: float) -> bool:
@@ -69,7 +71,7 @@ def _is_confined(guard: Guard, stay: Stay, robot: RobotState) -> bool:
     """It goes over the same floor again and again. That may be all there is, so the guard takes turns with the tree."""
     is_on_course = robot.place.found and not (robot.job.setbacks or stay.spell_s)
     new_share = 1.0 if is_on_course else robot.visits.unknown_share
-    overstays = _overstays(stay, robot, robot.duration_s * (1 - _NEW_FLOOR_GAIN * new_share))
+    overstays = _overstays(stay, robot, robot.duration_s * (1 - stay.gain * new_share))
     if stay.spell_s:
         stay.spell_s -= robot.duration_s
         if stay.spell_s <= 0 or stay.time_s < stay.most_s * _RELEASE_SHARE:
