@@ -18,7 +18,6 @@ from firmware_bridge.run import Run
 from robot.display import Shown
 from robot.errors import InputError, note, note_if_slow
 from robot.file_kinds import Kind
-from robot.floor import guard
 from robot.legs import Leg
 from robot.outputs import check_outputs
 from robot.policy import Policy, PolicySource, load_policy
@@ -97,7 +96,7 @@ def _prepare(
         max_s=max_s,
         scene=emulator and emulator.scene.to_data(),
         faults=settings.fault,
-        guard_revision=guard.REVISION,
+        guard_revision=policy.language.guard_revision,
         undock_mm=info.undock_mm,
         mission=mission,
     )

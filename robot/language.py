@@ -73,6 +73,7 @@ class Setup(NamedTuple):
 class Language[Genome](ABC):
     key: str  # of the genome in a policy file: "tree" or "tape"
     unit: str  # that its size is counted in
+    guard_revision = 1  # raised when its guard comes to act otherwise
     by_cells = False  # it senses and sweeps whole cells
     senses: Mapping[str, Sense] = {}
     leaves: Collection[str] = ()

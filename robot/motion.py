@@ -65,6 +65,7 @@ class Outcome(NamedTuple):
     light_bumpers: int = 0  # six bits, from the left (bit 0) to the right
     dirt: tuple[int, ...] = NO_DIRT  # 3x3 levels in the odometry frame, by rows from the upper left
     battery_s: int = UNKNOWN_BATTERY_S  # the seconds of driving that it expects before End.BATTERY
+    headway: int = 0  # 1 when a sensor other than the wheels has just shown that it moves
 
 
 class Reading(NamedTuple):

@@ -10,6 +10,7 @@ from robot.files import StrPath, read_yaml
 from robot.records import Record, plain_name
 
 BUILT_IN_FOLDER = Path(__file__).with_name("profiles")
+LIGHT_RANGE_RADII = 0.45  # that a wall sensor or a light bumper sees past the body
 
 Sensor = Literal["bumpers", "cliff", "wall", "light_bumpers", "dirt_grid", "dirt_hits", "battery"]
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from robot.legs import Leg
 from robot.motion import RADIANS_PER_CDEG, End, Outcome
-from robot.profile import RobotProfile
+from robot.profile import LIGHT_RANGE_RADII, RobotProfile
 
 MAX_HOPS = 10_000  # on one leg
 
@@ -72,10 +72,16 @@ class Track(NamedTuple):
         )
         took_s = self.duration_ms / 1000
         resting_s = profile.bump_s * (self.end > 0)
+        # The last of the way to a bump may be slower.
+        length_m = np.abs(self.distance_mm).clip(1) / 1000
+        slow_m = np.minimum(length_m, LIGHT_RANGE_RADII * profile.radius_m) * (self.bumpers > 0)
+        slower_s_per_m = max(0.0, 1 / (profile.approach_m_s or np.inf) - 1 / profile.speed_m_s)
+        resting_s = resting_s + slow_m * slower_s_per_m
         # A leg that took longer was held up as it drove.
         pace = (took_s / (turning_s + driving_s + resting_s).clip(1e-9)).clip(max=1)
         set_off_s, driving_s = took_s.cumsum() - took_s + turning_s * pace, took_s - (turning_s + resting_s) * pace
-        return np.maximum.accumulate(set_off_s[legs] + shares * driving_s[legs])
+        slowed_s = (slow_m[legs] - (1 - shares) * length_m[legs]).clip(0) * slower_s_per_m * pace[legs]
+        return np.maximum.accumulate(set_off_s[legs] + shares * driving_s[legs] + slowed_s)
 
     def path(self, profile: RobotProfile, gap_m: float) -> Table:
         """Rows of time_s, x_m and y_m, at most `gap_m` apart."""

@@ -73,8 +73,8 @@ class Rig:
     def perform(self, *motion: int) -> Outcome:
         self.chassis.begin(Motion(*motion))
         [outcome] = self.poll_for(30)
-        *counts, dirt, battery_s = outcome
-        numbers = [*counts, *dirt, battery_s, *(number for reading in self.readings for number in reading)]
+        counts = [count for name, count in outcome._asdict().items() if name != "dirt"]
+        numbers = [*counts, *outcome.dirt, *(number for reading in self.readings for number in reading)]
         assert all(isinstance(number, int) for number in numbers), "a log holds only Python's whole numbers"
         return outcome
 

@@ -36,7 +36,7 @@ class RunHeader(Record):
     max_s: float | None
     scene: dict[str, Any] | None = None  # of an emulator in the same process
     faults: dict[str, float] = {}  # noqa: RUF012 (pydantic copies it)
-    guard_revision: int = 1  # of the floor world's guard
+    guard_revision: int = 1
     undock_mm: int = Field(0, ge=0, le=10_000, exclude_if=lambda mm: not mm)  # see ChassisInfo
     mission: Mission | None = Field(None, exclude_if=lambda mission: mission is None)  # of a policy that uses a map
 

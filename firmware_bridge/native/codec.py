@@ -69,7 +69,7 @@ def encode(kind: Kind, connection: int, sequence: int, *fields: int | bytes) -> 
 
 
 def encode_outcome(connection: int, sequence: int, outcome: Outcome) -> bytes:
-    *numbers, dirt, _battery_s = outcome  # the protocol has no forecast of the battery
+    *numbers, dirt, _battery_s, _headway = outcome  # the protocol has neither
     return encode(Kind.OUTCOME, connection, sequence, *numbers, *dirt)
 
 

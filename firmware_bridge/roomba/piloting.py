@@ -13,12 +13,13 @@ from robot.motion import FULL_TURN_CDEG, End, Motion, Outcome
 from robot.profile import RobotProfile
 
 UNDOCK_MM = 250
-LEAST_SHARE_TO_UNDOCK = 0.2
+LEAST_SHARE_TO_UNDOCK = 0.15
 MOST_FULL_MM = 80  # that it reverses in Full mode
 LEAVE_DOCK_BY_HAND = "Lift it off the dock, set it on the floor, and start again"
 PLUGGED_IN = "the robot's charger is plugged in. Unplug it", "charger_plugged_in"
 
 _FULL_MM_S = 85
+_FRESH_MS = 1000
 _LOAD_TRIAL_S = 1.5
 _MOST_BLIND_RETREATS = 5
 
@@ -58,6 +59,7 @@ class Pilot:
             wall=min(tracker.sample.wall, 1),
             light_bumpers=tracker.sample.light_bumpers & 0b111111,
             battery_s=tracker.battery.seconds_left(),
+            headway=int(tracker.advanced_ms > max(self._began_ms, tracker.time_ms - _FRESH_MS)),
         )
 
     def _turn_and_drive(self, motion: Motion) -> Steering:

@@ -8,10 +8,8 @@ from firmware_bridge.logs.reading import RunLog
 from firmware_bridge.logs.records import RunHeader
 from firmware_bridge.validation.checks import Check
 from robot.controller import Finish
-from robot.floor import guard
-from robot.floor.language import FloorLanguage
 from robot.legs import Journey, Leg
-from robot.motion import LAST_OBSTACLE
+from robot.motion import LAST_OBSTACLE, Motion
 from robot.navigation.mission import REVISION
 from robot.policy import Policy
 from sim.controllers import NO_COMPILER, can_simulate, make_controller
@@ -76,13 +74,14 @@ def check_decisions(log: RunLog, policy: Policy) -> Decisions:
         return Decisions(0, 0, Check("decisions", "skipped", cause.rstrip(".")))
     journey = _new_journey(header)
     problems: dict[int, str] = {}
-    has_old_guard = header.guard_revision != guard.REVISION and isinstance(policy.language, FloorLanguage)
+    old, new = header.guard_revision, policy.language.guard_revision
     for logged in log.legs:
-        if has_old_guard and not problems and _guards_differ(logged, journey):
-            cause = (
-                f"revision {header.guard_revision} of the guard made this log, and this program has {guard.REVISION}"
-            )
-            return Decisions(0, 0, Check("decisions", "skipped", f"{cause}. They agree until step {logged.step:,}"))
+        if old != new and not problems:
+            if isinstance(journey.next, Motion) and _is_shortened(journey.next, logged):
+                journey.next = logged.motion
+            if _guard_differs(journey, logged):
+                cause = f"revision {old} of the guard made this log, and this program has {new}"
+                return Decisions(0, 0, Check("decisions", "skipped", f"{cause}. They agree until step {logged.step:,}"))
         if isinstance(journey.next, Finish):
             problems.setdefault(logged.step, f"the policy had ended the run ({journey.next.reason})")
             continue
@@ -101,12 +100,15 @@ def check_decisions(log: RunLog, policy: Policy) -> Decisions:
     return Decisions(log.steps, len(problems), Check.of("decisions", not problems, reason))
 
 
-def _guards_differ(logged: Leg, journey: Journey) -> bool:
-    """A guard takes over, ends the run or shortens a motion."""
+def _is_shortened(motion: Motion, logged: Leg) -> bool:
+    """As a guard may do."""
+    return 0 < motion.distance_mm < logged.motion.distance_mm and motion[::2] == logged.motion[::2]
+
+
+def _guard_differs(journey: Journey, logged: Leg) -> bool:
     if isinstance(journey.next, Finish):
         return journey.next.reason == "stuck"
-    is_shortened = journey.next == logged.motion._replace(distance_mm=journey.next.distance_mm)
-    return journey.next != logged.motion and (is_shortened or -1 in (logged.leaf, journey.controller.leaf))
+    return journey.next != logged.motion and -1 in (logged.leaf, journey.controller.leaf)
 
 
 def _difference(logged: Leg, replayed: Leg) -> str | None:

@@ -88,11 +88,13 @@ def needs_probing(probe: Probe, robot: RobotState) -> bool:
     """Call it once after each motion. One that knows where it is on a map would get lost first."""
     if robot.bumped:
         _note_bump(probe, robot)
-    if robot.bumped or (probe.stage and robot.distance_m < 0.9 * probe.asked_m):  # as when a fence holds it back
+    is_held_back = probe.stage and robot.distance_m < 0.9 * probe.asked_m  # as by a fence
+    has_tried_all = probe.stage == _TRYING and not (probe.tries or probe.owed_m)
+    if robot.bumped or is_held_back or (has_tried_all and robot.headway):
         probe.stage, probe.clear_m = _CLEAR, 0.0
         return False
     probe.clear_m += robot.distance_m
-    if probe.stage == _TRYING and not (probe.tries or probe.owed_m):
+    if has_tried_all:
         probe.stage = _AGROUND
     is_suspect = probe.clear_m > (_NEAR_M / 2 if _missed_its_walls(robot) else _suspect_m(probe, robot))
     return probe.stage > 0 or (is_suspect and not robot.place.found)

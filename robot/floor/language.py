@@ -13,6 +13,7 @@ from robot.errors import InputError
 from robot.floor.controller import GuardedController, TreeController
 from robot.floor.deciding import Decider
 from robot.floor.declarations import LEAVES, SENSES, FloorSense, LeafKind, Number
+from robot.floor.guard import REVISION
 from robot.language import CONTROLLER, Own, OwnSense, Setup, TreeLanguage
 from robot.legs import Limits
 from robot.plugins import load_plugin, plugin_names
@@ -36,6 +37,7 @@ class Program(NamedTuple):
 
 
 class FloorLanguage(TreeLanguage):
+    guard_revision = REVISION
     leaves: dict[str, LeafKind]
 
     def __init__(self, senses: Iterable[FloorSense], leaves: Iterable[LeafKind], controller: object = None) -> None:

@@ -54,6 +54,7 @@ class RobotState:
     distance_m: float = 0.0
     duration_s: float = 0.0
     bumped: int = 0
+    headway: int = 0
     wall: int = 0
     light_bumpers: int = 0
     # The latest bump, and the way to it from the one before.
@@ -71,6 +72,7 @@ def note_outcome(robot: RobotState, outcome: Outcome) -> None:
     robot.turn_rad, robot.arc_rad = outcome.turn_cdeg * RADIANS_PER_CDEG, outcome.arc_cdeg * RADIANS_PER_CDEG
     robot.distance_m, robot.duration_s = abs(outcome.distance_mm) / 1000, outcome.duration_ms / 1000
     robot.bumped, robot.wall, robot.light_bumpers = 1 if outcome.end else 0, outcome.wall, outcome.light_bumpers
+    robot.headway = outcome.headway
     robot.time_s += robot.duration_s
     robot.run_m += robot.distance_m
     robot.hop_rad -= robot.arc_rad

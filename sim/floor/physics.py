@@ -12,6 +12,7 @@ from robot.estimation.contact_model import bumpers_closed
 from robot.maps.clearance import interpolate
 from robot.maps.plan import Mask
 from robot.motion import NO_DIRT, RADIANS_PER_CDEG, UNKNOWN_BATTERY_S, End, Motion, Outcome
+from robot.profile import LIGHT_RANGE_RADII
 from robot.track import Table
 
 TOUCHING = 160  # the clearance that equals the robot's radius
@@ -20,7 +21,6 @@ _NEAR = TOUCHING + 50  # with more clearance than this at the nearest vertex, th
 _STEPS_PER_SEGMENT = 12  # the heading takes its random drift between segments
 _CLIFF, _LIFTED = End.CLIFF.value, End.LIFTED.value
 _LIGHT_BEARINGS_DEG = (70, 35, 10, -10, -35, -70)
-_LIGHT_RANGE_RADII = 0.45
 _MISSED, _IMAGINED = 0.1, 0.01  # chances that a wall sensor or a light bumper is wrong
 
 
@@ -138,7 +138,7 @@ def _travel_s(disc: Disc, distance_m: float, steady_s: float) -> float:
 def _sees_wall(disc: Disc, walls: Walls, bearing_deg: int) -> int:
     """Whether a noisy short-range sensor sees a wall: one that the body would touch if moved a little that way."""
     cosine, sine = direction(disc.heading_rad + bearing_deg * DEGREE)
-    range_m = _LIGHT_RANGE_RADII * disc.radius_m
+    range_m = LIGHT_RANGE_RADII * disc.radius_m
     x, y = (disc.x_m + range_m * cosine) * walls.vertices_per_m, (disc.y_m + range_m * sine) * walls.vertices_per_m
     near = interpolate(walls.clearance, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]
     return 1 if uniform(disc) < (1 - _MISSED if near else _IMAGINED) else 0
@@ -150,7 +150,7 @@ def _share_near_walls(disc: Disc, walls: Walls, trail: Table, from_m: tuple[floa
     for point in range(disc.points):
         dx_m, dy_m = trail[point, 0] - x_m, trail[point, 1] - y_m
         step_m = math.sqrt(dx_m * dx_m + dy_m * dy_m) + 1e-9
-        steps = 0.5 + _LIGHT_RANGE_RADII * disc.radius_m / step_m
+        steps = 0.5 + LIGHT_RANGE_RADII * disc.radius_m / step_m
         x, y = (x_m + steps * dx_m) * walls.vertices_per_m, (y_m + steps * dy_m) * walls.vertices_per_m
         if interpolate(walls.clearance, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]:
             near_m += step_m
@@ -198,6 +198,7 @@ def move(disc: Disc, walls: Walls, motion: Motion, trail: Table) -> Outcome:
         light_bumpers,
         NO_DIRT,
         UNKNOWN_BATTERY_S,
+        0,
     )
 
 

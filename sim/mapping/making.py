@@ -11,19 +11,19 @@ import numpy as np
 from robot.errors import InputError, note
 from robot.estimation.kalman import HEADING
 from robot.estimation.motion_model import MotionModel
-from robot.maps.plan import FloorPlan, pixel_centres_m
+from robot.maps.plan import FloorPlan
 from robot.motion import Pose
 from robot.profile import RobotProfile
 from robot.track import Track
 from sim.localising.searching import ROUGH_TIMES, assumed_drift, usual_assumption
 from sim.mapping.adding import Part, followed_on, lay_on
 from sim.mapping.chords import Chords, trail_nodes
+from sim.mapping.docking import with_dock, without_force_fields
 from sim.mapping.graph import Graph
 from sim.mapping.laps import close_laps
 from sim.mapping.painting import paint
 from sim.mapping.tightening import LEAST_SQUARENESS, NARROW_GATES_M, WIDE_GATES_M, Ties, tighten
 from sim.maps.clearance import measure_clearance
-from sim.maps.docks import place_dock
 from sim.maps.reach import Reach
 from sim.maps.rooms import split_into_rooms
 
@@ -113,7 +113,9 @@ class _Maker:
         return sorted(core + self._others, key=lambda pair: pair[0].outing)
 
     def _plan(self) -> FloorPlan:
-        return paint(self._outings[self.survey].name, [run for _, run in self._runs()], self._robot.radius_m).plan
+        seats = self._seats()
+        runs = [without_force_fields(run, seats) for _, run in self._runs()]
+        return paint(self._outings[self.survey].name, runs, self._robot.radius_m).plan
 
     def _measure(self) -> None:
         reach = Reach(self._plan(), self._robot.radius_m, self._robot.swath_m)
@@ -156,19 +158,11 @@ class _Maker:
         else:
             self._others += zip(placed, runs, strict=True)
 
-    def _with_dock(self, plan: FloorPlan) -> FloorPlan:
-        """Where it last left one. Its force field felt like a wall, so the way that the robot left by is cleared."""
-        for placed, run in reversed(self._runs()):
-            if placed.is_start and (undock_mm := self._outings[placed.outing].undock_mm):
-                start, centres_m = (
-                    Pose(*run.poses[0].tolist()),
-                    pixel_centres_m(plan.free.shape, plan.pixel_m, plan.origin_m),
-                )
-                way = [start.moved(0, -undock_mm * share, 0) for share in (1, 0.5, 0)]
-                apart_m = np.min([np.linalg.norm(centres_m - pose[:2], axis=-1) for pose in way], axis=0)
-                plan = replace(plan, free=plan.free | (~plan.cliff & (apart_m < self._robot.radius_m + plan.pixel_m)))
-                return replace(plan, dock=place_dock(plan, way[0][:2], start.heading_rad))
-        return plan
+    def _seats(self) -> list[Pose]:
+        """Where each run that left a dock had stood on it."""
+        starts = ((Pose(*run.poses[0].tolist()), placed) for placed, run in self._runs() if placed.is_start)
+        undocked = ((start, self._outings[placed.outing].undock_mm) for start, placed in starts)
+        return [start.moved(0, -undock_mm, 0) for start, undock_mm in undocked if undock_mm]
 
     def finish(self) -> FloorPlan:
         if not self._core.is_calibrated:
@@ -178,7 +172,8 @@ class _Maker:
                 name,
                 100 * error,
             )
-        plan = self._with_dock(self._plan()).cropped()
+        plan = self._plan()
+        plan = (with_dock(plan, seats[-1], self._robot.radius_m) if (seats := self._seats()) else plan).cropped()
         return replace(plan, zones=split_into_rooms(plan))
 
 

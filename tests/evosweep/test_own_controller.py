@@ -47,7 +47,7 @@ def test_it_is_evaluated_like_the_tree_that_it_imitates():
 
     # A drive leaf draws one more random number, which only the guard would notice.
     tree = evosweep.Policy(world="floor", tree=["bumped", 0.5, {}, {"turn_deg": 70}])
-    ours, theirs = (evosweep.evaluate(policy, map=FLAT, episodes=12).coverage for policy in (imitation, tree))
+    ours, theirs = (evosweep.evaluate(policy, map=FLAT, episodes=100).coverage for policy in (imitation, tree))
     assert ours == pytest.approx(theirs, abs=0.03) and ours > 0.4
 
 

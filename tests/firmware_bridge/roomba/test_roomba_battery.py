@@ -49,7 +49,7 @@ def test_with_a_dead_gauge_it_goes_by_the_voltage_until_that_is_low():
 
 
 @pytest.mark.parametrize(
-    "faults", [{"drained": 0.85}, {"drained": 0.97, "wrapped-gauge": 1}, {"drained": 0.97, "dead-gauge": 1}]
+    "faults", [{"drained": 0.87}, {"drained": 0.97, "wrapped-gauge": 1}, {"drained": 0.97, "dead-gauge": 1}]
 )
 def test_a_robot_with_a_low_battery_is_left_on_its_dock(faults):
     rig, robot = started({"docked": 1} | faults)

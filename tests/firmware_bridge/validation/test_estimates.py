@@ -180,8 +180,11 @@ def test_a_room_that_looks_the_same_from_two_poses_is_said_to(run):
         ("beach=500", "standing", r"it stood with its wheels turning from 8:[0-2]"),
     ],
 )
-def test_a_fault_is_named_and_no_other(cli, run, home, fault, check, words):
-    log, own = run(fault=fault)
+def test_a_fault_is_named_and_no_other(cli, run, home, fault, check, words, monkeypatch):
+    if check == "standing":  # as in a log of the first release, whose guard let it drive on
+        monkeypatch.setattr("robot.floor.guard.needs_probing", lambda *_: False)
+        monkeypatch.setattr("robot.floor.deciding.longest_move_m", lambda *_: 10.0)
+    log, own = run(fault=[fault, "dirty-stasis"] if check == "standing" else fault)
     found = evosweep.validate(log, map=home, report="r.html" if check == "standing" else None)
     assert failed(found).keys() - {"coverage"} == {check}
     assert re.match(words, failed(found)[check])

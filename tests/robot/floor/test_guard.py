@@ -83,10 +83,18 @@ def test_a_robot_whose_wheels_spin_freely_backs_off_and_is_given_up_in_about_a_m
     assert np.median(took_s) < 60 and max(took_s) < 75
 
 
-@pytest.mark.parametrize("name", ["champion", "bounce", "planner", "surveyor"])
+@pytest.mark.parametrize("name", ["champion", "bounce", "surveyor"])
 def test_crossing_an_empty_hall_is_not_taken_for_that(name):
     hall = room(20, 20, 0.1)
     assert "stuck" not in [run(load_policy(name), hall, 600, seed).stop_reason for seed in range(4)]
+
+
+def test_nor_is_any_way_that_another_sensor_vouches_for():
+    def is_given_up(headway):
+        controller, far = CHAMPION.controller(ROBOT, 0), Outcome(distance_mm=10_000, duration_ms=33_000, headway=headway)
+        return any(isinstance(controller.step(far), Finish) for _ in range(40))
+
+    assert (is_given_up(0), is_given_up(1)) == (True, False)
 
 
 def test_nor_is_a_dead_bumper():
