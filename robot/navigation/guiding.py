@@ -58,7 +58,7 @@ def observe(robot: RobotState, guide: Guide, outcome: Outcome) -> None:
     job.left, job.stale, job.worth = job.left - taken / chart.floor_cells, 1, 0.0
     if is_lost or place.steps == 1:
         job.left = job.left_before = _count_left(guide)
-        job.goal, job.since_s = -1, 0.0
+        job.goal, job.since_s, job.has_turned_back = -1, 0.0, job.has_turned_back * place.knows_home
     if chart.has_no_go and not place.found:
         job.ending = LOST
     if place.found and not job.recalled and _is_done(robot, guide, outcome):

@@ -36,6 +36,7 @@ _OLD_NEWS, _SHORT_M = -0.1, 0.1  # the least, of a bump with a known thing or ju
 _CHANCE = 0.25  # of a bump, which a wrong account can earn
 _EXPECTED = 0.3  # more, of a robot that is found: part of what a right account earns
 _LONGEST_SEARCH = 60  # bumps
+_PROVING_STEPS = 12
 _MOST_BIAS_TIMES = 3
 _AGREEMENT = 0.98
 _SAME_M, _SAME_RAD = 0.6, 0.6
@@ -214,7 +215,7 @@ def _follow(guide: Guide, place: Place) -> float:
             continue
         if not number and doubt < _LOST and not place.knows_home:
             place.knows_home, place.home_x_m, place.home_y_m = 1, guide.mean[X], guide.mean[Y]
-            place.home_heading_rad = guide.mean[HEADING]
+            place.home_heading_rad, place.home_step = guide.mean[HEADING], latest
         if doubt > _LOST or number <= max(place.sure_step, latest - RECALLED_STEPS + 2):
             _take_likeliest(guide)
             place.spread_m = _spread_m(guide, guide.hypotheses)
@@ -241,6 +242,8 @@ def localise(guide: Guide, place: Place, outcome: Outcome) -> tuple[float, bool]
     is_lost = place.found > 0 and place.doubt > _LOST
     if is_lost:
         place.found, place.losses, place.search_bumps = 0, place.losses + 1, 0
+        if place.home_step and place.sure_step < place.home_step + _PROVING_STEPS:  # it was never truly found
+            place.knows_home = place.home_step = place.sure_step = 0
         forget_sweeps(guide, place.sure_step + 1)
         forget_things(guide, place, place.sure_step + 2)
     if place.found and not place.doubt:

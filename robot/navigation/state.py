@@ -39,6 +39,7 @@ class Place:
     losses: int = 0
     # The start.
     knows_home: int = 0
+    home_step: int = 0  # at which a search showed it
     home_x_m: float = 0.0
     home_y_m: float = 0.0
     home_heading_rad: float = 0.0

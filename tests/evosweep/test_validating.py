@@ -86,7 +86,7 @@ def test_a_log_with_no_room_is_unchecked_and_exits_0(cli, emulated_chassis):
         ("roomba", "stall=10", "stall", "fail"),
         ("roomba", "lift=10", "lifted", "fail"),
         ("roomba", "overcurrent=10", "overcurrent", "fail"),
-        ("roomba", "mute=10", "chassis_silent", "fail"),
+        ("roomba", "mute=20", "chassis_silent", "fail"),
         ("native", "restart=0.01", "chassis_restarted", "fail"),
         ("roomba", "low-battery=40", "battery", "pass"),
         ("roomba", "button=40", "button", "pass"),
