@@ -3,7 +3,7 @@
 python benchmarks/roomba.py coverage MAP...   true coverage, beside the simulator's prediction
 python benchmarks/roomba.py stairs            30-minute runs in homes with stairs, with every quirk on
 python benchmarks/roomba.py calibration       the error that is left after `calibrate`
-    python benchmarks/roomba.py guardian          how soon the wheels stop once `run` is killed or suspended
+python benchmarks/roomba.py guardian          how soon the wheels stop once `run` is killed or suspended
 """
 
 import argparse
@@ -14,6 +14,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +44,7 @@ ROOMBA = find_profile("roomba")
 PREDICTING_EPISODES = 96
 
 
-def run_once(policy, scene, seconds, faults):
+def run_once(policy, scene, seconds, faults, profile=ROOMBA):
     """The end of the run, the emulator, and its true path."""
     device = build_emulator(find_kind("roomba"), scene, ROOMBA, faults, realtime=True)
     link = VirtualLink(device)
@@ -50,7 +52,7 @@ def run_once(policy, scene, seconds, faults):
     header = RunHeader(
         started_ns=0,
         policy=policy,
-        profile=ROOMBA,
+        profile=profile,
         blind=False,
         seed=scene.seed,
         chassis="roomba",
@@ -64,22 +66,29 @@ def run_once(policy, scene, seconds, faults):
     return end, getattr(device, "device", device), np.array(device.take_path())
 
 
+def _cleaned(policy, profile, plan, seconds, seed):
+    end, robot, path = run_once(policy, FloorScene(plan, seed=seed), seconds, {}, profile)
+    return Reach(plan, ROOMBA.radius_m, ROOMBA.swath_m).coverage(path, seconds), end.stop_reason, robot.body.impacts_m_s
+
+
 def coverage(options):
     plans = [read_map(file) for file in options.maps] or [generate_home(seed) for seed in range(8)]
+    profile = ROOMBA.model_copy(update={"approach_m_s": None}) if options.full_speed else ROOMBA
     for name in options.policies:
-        policy, driven, predicted, ends = load_policy(name), [], [], Counter()
+        policy, driven, predicted, ends, impacts_m_s = load_policy(name), [], [], Counter(), []
         for plan in plans:
-            terrain, reach = make_terrain(plan, ROOMBA), Reach(plan, ROOMBA.radius_m, ROOMBA.swath_m)
-            episodes = run_episodes(policy, terrain, ROOMBA, 1.0, range(PREDICTING_EPISODES), threads=1)
+            terrain = make_terrain(plan, profile)
+            episodes = run_episodes(policy, terrain, profile, 1.0, range(PREDICTING_EPISODES), threads=1)
             predicted.append(np.mean([episode.coverage for episode in episodes]))
-            runs = [
-                run_once(policy, FloorScene(plan, seed=seed), terrain.duration_s, {}) for seed in range(options.runs)
-            ]
-            driven.append([reach.coverage(path, terrain.duration_s) for _, _, path in runs])
-            ends.update(end.stop_reason for end, _, _ in runs)
+            with ProcessPoolExecutor() as pool:
+                runs = list(pool.map(partial(_cleaned, policy, profile, plan, terrain.duration_s), range(options.runs)))
+            driven.append([cleaned for cleaned, _, _ in runs])
+            ends.update(reason for _, reason, _ in runs)
+            impacts_m_s += [speed for _, _, speeds in runs for speed in speeds]
             print(f"  {Path(plan.name).parts[-2:]}: driven {np.mean(driven[-1]):.3f}, predicted {predicted[-1]:.3f}")
         error = math.sqrt(np.var(driven, axis=1, ddof=1).mean() / np.size(driven))
         print(f"{name}: driven {np.mean(driven):.3f} +- {error:.3f}, predicted {np.mean(predicted):.3f}, {dict(ends)}")
+        print(f"Median speed at impact {np.median(impacts_m_s):.3f} m/s")
 
 
 def stairs(options):
@@ -166,6 +175,7 @@ if __name__ == "__main__":
         command.set_defaults(function=function)
     commands.choices["coverage"].add_argument("maps", nargs="*")
     commands.choices["coverage"].add_argument("--policies", nargs="+", default=["champion", "bounce"])
+    commands.choices["coverage"].add_argument("--full-speed", action="store_true", help="with no slowing down")
     commands.choices["stairs"].add_argument("--policy", default="champion")
     commands.choices["stairs"].add_argument("--faults", nargs="+", default=["quirks", "asleep", "sensor-corrupt=0.001"])
     chosen = parser.parse_args()

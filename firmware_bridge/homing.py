@@ -20,7 +20,7 @@ def may_seek_dock(chassis: Chassis, end: RunEnd, mission: Mission | None, is_hom
 
 def seek_dock(chassis: Chassis, mission: Mission | None, stop: StopRequest) -> bool | None:
     """Whether it is on its charger, or None if it cannot tell."""
-    chassis.longest_search_s = FENCED_SEARCH_S if mission and mission.avoid else Chassis.longest_search_s
+    chassis.longest_search_s = FENCED_SEARCH_S if mission and mission.avoid else type(chassis).longest_search_s
     note("Waiting for the robot to find its dock. Ctrl-C stops it.")
     try:
         chassis.dock()

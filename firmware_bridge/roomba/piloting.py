@@ -7,7 +7,7 @@ from firmware_bridge.roomba.codec import FULL, ON_DOCK, ON_JACK, PASSIVE, SAFE
 from firmware_bridge.roomba.lookouts import ForceField, Stasis
 from firmware_bridge.roomba.riding import BLIND_RETREAT_MM, RETREAT_MM_S, Rider
 from firmware_bridge.roomba.tracking import Tracker
-from firmware_bridge.roomba.wheels import STILL, Speeds, Steering, Wheels
+from firmware_bridge.roomba.wheels import STILL, Speeds, Steering, Watch, Way, Wheels
 from robot.errors import ChassisError
 from robot.motion import FULL_TURN_CDEG, End, Motion, Outcome
 from robot.profile import RobotProfile
@@ -33,6 +33,7 @@ class Pilot:
         self._force_field = ForceField(tracker)
         self._tracker, self._stasis = tracker, Stasis(tracker)
         self._blind_retreats = 0
+        self._untold = End.DONE  # trouble that came while it left its dock
         self._began_ms = tracker.time_ms
         self._on_dock = tracker.sample.chargers > 0
         self.wheels.mode = PASSIVE if self._on_dock else SAFE
@@ -47,6 +48,7 @@ class Pilot:
             if tracker.sample.chargers and end <= End.VIRTUAL_WALL:  # it has coasted on to the contacts
                 end = (yield from self._retreat()) or end
             yield STILL
+        end, self._untold = max(end, self._untold), End.DONE
         return end
 
     def outcome(self, end: End) -> Outcome:
@@ -77,13 +79,10 @@ class Pilot:
 
     def _drive(self, distance_mm: float, arc_mm: float, missed_mm: float) -> Steering:
         wheels, rider, stasis = self.wheels, self.rider, self._stasis
-        way, from_mm, trodden_mm = (
-            wheels.way(distance_mm, arc_mm, missed_mm=missed_mm),
-            wheels.travel()[0],
-            rider.trodden_mm,
-        )
+        way = wheels.way(distance_mm, arc_mm, missed_mm=missed_mm)
         if distance_mm < 0:
             return (yield from rider.go(way, self._stopped_by_drop))
+        from_mm, trodden_mm = wheels.travel()[0], rider.trodden_mm
         stasis.set_off(from_mm, arc_mm / distance_mm)
         end = yield from rider.go(way, self._obstacle_ahead)
         forward_mm, spin_mm = wheels.travel()
@@ -160,15 +159,20 @@ class Pilot:
         back = wheels.way(-UNDOCK_MM / wheels.distance_scale, 0.0, RETREAT_MM_S)
         for _ in range(2):  # contacts can close again as it rocks
             yield from self._leave_contacts()
-            if (end := (yield from self.rider.go(back, self._drop_in_sight))) != End.VIRTUAL_WALL:
+            if (end := (yield from self._finish(back, self._drop_in_sight))) != End.VIRTUAL_WALL:
                 break
         self._force_field.lies_ahead(wheels.travel()[1])
         half_turn = wheels.way(0.0, FULL_TURN_CDEG / 2 / wheels.cdeg_per_spin_mm)
-        end = end or (yield from self.rider.go(half_turn, self._drop_in_sight))
-        if end not in (End.DONE, End.BATTERY, End.OVERCURRENT):
+        if end or (yield from self._finish(half_turn, self._drop_in_sight)):
             raise _will_not_undock()
         self._on_dock = False
         wheels.report()
+        return End.DONE
+
+    def _finish(self, way: Way, watch: Watch) -> Steering:
+        """A jammed brush or a low battery must not leave it half off its dock."""
+        while (end := (yield from self.rider.go(way, watch))) > End.VIRTUAL_WALL and not self.rider.is_disabled:
+            self._untold = end
         return end
 
     def _leave_contacts(self) -> Generator[Speeds]:
@@ -184,7 +188,7 @@ class Pilot:
 
         wheels.mode = FULL
         try:
-            end = yield from self.rider.go(wheels.way(-MOST_FULL_MM, 0.0, _FULL_MM_S), watch)
+            end = yield from self._finish(wheels.way(-MOST_FULL_MM, 0.0, _FULL_MM_S), watch)
         finally:
             wheels.mode = SAFE
         if end != End.VIRTUAL_WALL:

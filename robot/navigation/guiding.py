@@ -120,7 +120,7 @@ def steer(robot: RobotState, guide: Guide, move: Move, by_guard: bool) -> Move:
         move, by_guard, job.worth = Move(0.0, 0.0, 0.0, TRAVELLING), False, 0.0
     if job.recalled and job.returns and (job.arrived or not by_guard):
         move = head_home(robot)
-    if move.purpose >= SWEEPING and _may_be_aground(robot):
+    if move.purpose >= SWEEPING and _may_be_aground(robot) and appraise(robot, guide, TOUCHING).distance_m:
         move = Move(0.0, 0.0, 0.0, TOUCHING)
     if move.purpose >= SWEEPING:
         if move.purpose != TRAVELLING and not job.recalled:

@@ -279,3 +279,10 @@ def test_dock_is_honoured_after_any_end_that_leaves_it_able_to_drive(fault, reas
     ran = cli("run", "bounce", *flags, "--fault", "docked", "--fault", fault)
     assert (ran.json["stop_reason"], ran.json["docked"], ran.json["stop_confirmed"]) == (reason, docked, True)
     assert ("Waiting for the robot" in caplog.text) == docked
+
+
+def test_a_brush_that_is_jammed_from_the_start_is_named_once_it_is_off_its_dock():
+    rig, robot = roomba_rig({"docked": 1, "overcurrent": 0.01}, replace(two_rooms(), drift=0.0))
+    rig.start()
+    assert (rig.perform(0, 0).end, rig.chassis.can_drive) == (End.OVERCURRENT, True)
+    assert robot.body.pose == pytest.approx((0.45, 2.4, math.tau), abs=0.03)
