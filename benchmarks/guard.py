@@ -71,16 +71,11 @@ def _cut_short(policy, plan, episodes, duration_s=None):
 
 
 def aground(plans):
-    print(
-        "| Policy | Median, s | Nine in ten within, s | Sound runs cut short | In an empty hall 20 m across |\n"
-        + "|---" * 5
-        + "|"
-    )
+    print("| Policy | Median, s | Nine in ten within, s | Sound runs cut short | In an empty hall 20 m across |")
+    print("|---" * 5 + "|")
     for name, policy in (MAPLESS | {"navigator": load_policy("navigator")}).items():
-        times_s, episodes = (
-            [_seconds_to_end(policy, plan, seed) for plan in plans for seed in range(5)],
-            5 if policy.needs_map else 100,
-        )
+        times_s = [_seconds_to_end(policy, plan, seed) for plan in plans for seed in range(5)]
+        episodes = 5 if policy.needs_map else 100
         at_home = sum(_cut_short(policy, plan, episodes) for plan in plans)
         in_hall = _cut_short(policy, plan_of(np.ones((200, 200), bool), 0.1), episodes, 1800)
         median_s, most_s = np.nanquantile(times_s, (0.5, 0.9))

@@ -14,6 +14,7 @@ OVERDUE_FACTOR = 4
 OVERDUE_GRACE_S = 10.0
 MAX_PUSH_MM = 100  # forwards, with a bumper pressed or a cliff in sight
 MOST_HELD_CDEG = 3 * FULL_TURN_CDEG // 2  # of turning, with a bumper pressed all the while
+MOST_HELD_MM = 10  # of a drive that such a bumper ends
 
 REMEDIES = {
     "stuck": "The robot is wedged, shut in or aground, and could not get free. Set it on open floor",
@@ -31,7 +32,7 @@ REMEDIES = {
 
 
 class BumperWatch:
-    """No wall presses one bumper of a robot that turns right round."""
+    """No wall presses one bumper of a robot that turns right round on the spot."""
 
     def __init__(self, port: str) -> None:
         self._port, self._held = port, 0
@@ -43,7 +44,7 @@ class BumperWatch:
     def check(self, outcome: Outcome) -> None:
         """Raises ChassisError."""
         self.see(outcome.bumpers)
-        if not self._held:
+        if not self._held or outcome.distance_mm > MOST_HELD_MM:
             self._held, self._turned_cdeg, self._least_cdeg, self._most_cdeg = outcome.bumpers & BOTH_BUMPERS, 0, 0, 0
             return
         self._turned_cdeg += outcome.turn_cdeg

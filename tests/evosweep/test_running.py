@@ -14,9 +14,11 @@ import evosweep
 from evosweep import Policy, read_log
 from firmware_bridge.emulators.serving import default_endpoint
 from firmware_bridge.kinds import find_profile
+from firmware_bridge.motions import BumperWatch
 from firmware_bridge.native import driver
 from ga.grid_genes import UsefulGridGenes
 from ga.trees import random_tree
+from robot.motion import End, Outcome
 from robot.profile import calibration_file
 from sim.grid.episode import simulate
 from tests.samples import SPIRAL, wait_until
@@ -268,3 +270,13 @@ def test_a_file_that_hides_one_of_our_packages_is_named(tmp_path):
     (tmp_path / "sim.py").touch()
     ended = subprocess.run([sys.executable, "-c", "import evosweep"], cwd=tmp_path, capture_output=True, text=True)
     assert f"{tmp_path / 'sim.py'} hides evosweep's own `sim`" in ended.stderr
+
+
+def test_following_a_wall_is_no_held_bumper_even_if_no_reading_shows_it_clear():
+    hop = Outcome(turn_cdeg=4000, distance_mm=300, end=End.BUMP_RIGHT, bumpers=2)
+    watch = BumperWatch("port")
+    for _ in range(50):
+        watch.check(hop)
+    with pytest.raises(evosweep.ChassisError, match="right side of the bumper"):
+        for _ in range(15):
+            watch.check(hop._replace(distance_mm=0))
