@@ -64,7 +64,9 @@ def one_day(options, job):
         home, log = Path(folder) / "home.yaml", Path(folder) / "run.mcap"
         write_ros_map(home, plan)
         settings = {"map": home, "seed": options.seed + day, "minutes": options.minutes}
-        result = evosweep.run(options.policy, emulated=True, chassis="roomba", dock=True, fault=FAULTS, log=log, on_leg=on_leg, **settings)
+        result = evosweep.run(
+            options.policy, emulated=True, chassis="roomba", dock=True, fault=FAULTS, log=log, on_leg=on_leg, **settings
+        )
         coverage = reach.coverage(evosweep.read_log(log).truth)
     (robot,) = robots
     counts = {
@@ -102,6 +104,9 @@ if __name__ == "__main__":
                 coverages.append(coverage)
                 impacts_m_s += impacts
             docked = sum(counts["docked and charging"] for counts, _, _ in days)
-            print(f"{plan.name}: {docked} of {len(days)} docked, coverage {np.mean(coverages[-len(days) :]):.3f}", flush=True)
+            print(
+                f"{plan.name}: {docked} of {len(days)} docked, coverage {np.mean(coverages[-len(days) :]):.3f}",
+                flush=True,
+            )
     print(f"Of {len(coverages)} runs: {dict(totals)}")
     print(f"Coverage {np.mean(coverages):.3f}. Median speed at impact {np.median(impacts_m_s):.3f} m/s")

@@ -91,7 +91,10 @@ def test_crossing_an_empty_hall_is_not_taken_for_that(name):
 
 def test_nor_is_any_way_that_another_sensor_vouches_for():
     def is_given_up(headway):
-        controller, far = CHAMPION.controller(ROBOT, 0), Outcome(distance_mm=10_000, duration_ms=33_000, headway=headway)
+        controller, far = (
+            CHAMPION.controller(ROBOT, 0),
+            Outcome(distance_mm=10_000, duration_ms=33_000, headway=headway),
+        )
         return any(isinstance(controller.step(far), Finish) for _ in range(40))
 
     assert (is_given_up(0), is_given_up(1)) == (True, False)
