@@ -97,7 +97,7 @@ class _Measuring:
         if outcome is None:
             raise self._cut_short("It was told to stop. Set the robot on its mark", stop.reason or "")
         if outcome.end:
-            reason = End(outcome.end).name.lower()
+            reason = End(outcome.end).reason
             raise self._cut_short(REMEDIES.get(reason, "The robot met an obstacle. Give it more room"), reason)
         return outcome
 

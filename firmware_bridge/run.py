@@ -106,7 +106,7 @@ class Run:
             leg = self._latest_leg = journey.record(outcome)
             self._log.add_leg(leg, self._take_true_path())
             if outcome.end > LAST_OBSTACLE and not self._chassis.can_drive:
-                return Finish(End(outcome.end).name.lower(), cut_short=True)
+                return Finish(End(outcome.end).reason, cut_short=True)
             self._bumpers.check(outcome)
             journey.decide(leg)
             self.progress.is_home = journey.controller.is_home

@@ -50,7 +50,7 @@ class Journey:
     def decide(self, leg: Leg) -> None:
         outcome = leg.outcome
         if outcome.end > LAST_OBSTACLE:
-            trouble = End(outcome.end).name.lower()
+            trouble = End(outcome.end).reason
             if self.trouble == trouble or outcome.end not in _LAMING or not self.controller.recall():
                 self.next = Finish(trouble, cut_short=True)
                 return

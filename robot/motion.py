@@ -35,6 +35,11 @@ class End(IntEnum):
     OVERCURRENT = 11
     STOPPED = 12
 
+    @property
+    def reason(self) -> str:
+        """As a run's `stop_reason`."""
+        return self.name.lower()
+
 
 # Ends from BUMP_LEFT to this one are obstacles, which controllers handle. Later ones end the run.
 LAST_OBSTACLE = End.VIRTUAL_WALL.value

@@ -6,7 +6,7 @@ None of the three can be relied on, so each has a way out for when it is wrong.
 import math
 from collections import deque
 
-from firmware_bridge.roomba.codec import AXLE_MM, STASIS_DIRTY
+from firmware_bridge.roomba.codec import HALF_AXLE_MM, STASIS_DIRTY
 from firmware_bridge.roomba.tracking import Tracker
 
 _FRONT_LIGHTS, _LEFT_LIGHT, _RIGHT_LIGHT = 0b011110, 0b000001, 0b100000
@@ -104,7 +104,7 @@ class ForceField:
             return False
         if self._visit != tracker.field_visits:
             self.lies_ahead(spin_mm)
-        return math.cos((spin_mm - self._inward_spin_mm) / (AXLE_MM / 2)) > _AWAY_COSINE
+        return math.cos((spin_mm - self._inward_spin_mm) / HALF_AXLE_MM) > _AWAY_COSINE
 
     def note_bar(self) -> None:
         self._bars_ms.append(now_ms := self._tracker.time_ms)

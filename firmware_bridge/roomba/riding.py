@@ -1,8 +1,9 @@
 """Rides out a wheel that hangs or stalls and a brush that jams, a bounded number of times. No I/O."""
 
 from firmware_bridge.roomba.alarms import WHEELS
+from firmware_bridge.roomba.codec import HALF_AXLE_MM
 from firmware_bridge.roomba.tracking import Tracker
-from firmware_bridge.roomba.wheels import HALF_AXLE_MM, Steering, Watch, Way, Wheels
+from firmware_bridge.roomba.wheels import Steering, Watch, Way, Wheels
 from robot.motion import LAST_OBSTACLE, End
 
 RETREAT_MM, RETREAT_MM_S = 100, 200

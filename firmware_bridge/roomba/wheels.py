@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Generator
 from typing import NamedTuple
 
-from firmware_bridge.roomba.codec import AXLE_MM, FRAME_MS, SAFE, SPEED_STEP_MM_S, TOP_SPEED_MM_S
+from firmware_bridge.roomba.codec import FRAME_MS, HALF_AXLE_MM, SAFE, SPEED_STEP_MM_S, TOP_SPEED_MM_S
 from firmware_bridge.roomba.lookouts import LightBumpers
 from firmware_bridge.roomba.tracking import Tracker
 from robot.motion import RADIANS_PER_CDEG, End, Outcome
@@ -19,7 +19,6 @@ type Steering = Generator[Speeds, None, End]
 type Watch = Callable[[], int]  # gives the End that stops a roll, if any
 
 STILL: Speeds = (0, 0)
-HALF_AXLE_MM = AXLE_MM / 2
 
 _MOST_ACCELERATION_MM_S2 = 2000
 _LEAST_LAG_S, _MOST_LAG_S = 0.02, 0.3

@@ -25,7 +25,7 @@ def stop_reason(log: RunLog) -> str | None:
     if log.end:
         return log.end.stop_reason
     if log.legs and (end := log.legs[-1].outcome.end) > LAST_OBSTACLE:
-        return End(min(end, max(End))).name.lower()
+        return End(min(end, max(End))).reason
     return None if log.damage else KILLED
 
 

@@ -3,7 +3,7 @@
 import math
 
 from robot.arithmetic import DEGREE, bell
-from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
+from robot.motion import BOTH_BUMPERS, LEFT_BUMPER, RIGHT_BUMPER
 
 _HEAD_ON_SINE = math.sin(10 * DEGREE)  # a contact this near to straight ahead closes both
 _SIDE_RAD = 40 * DEGREE
@@ -14,7 +14,7 @@ _WRONG_SIDE = 0.08  # in a corner, the nearer wall need not be the one touched
 def bumpers_closed(ahead: float, leftward: float) -> int:
     """By a contact that lies in this direction from the centre."""
     if leftward * leftward <= _HEAD_ON_SINE * _HEAD_ON_SINE * (leftward * leftward + ahead * ahead):
-        return LEFT_BUMPER | RIGHT_BUMPER
+        return BOTH_BUMPERS
     return LEFT_BUMPER if leftward > 0 else RIGHT_BUMPER
 
 

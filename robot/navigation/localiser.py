@@ -19,7 +19,7 @@ from robot.estimation.kalman import (
 )
 from robot.estimation.map_filter import NOWHERE
 from robot.maps.clearance import gap_at
-from robot.motion import LEFT_BUMPER, RADIANS_PER_CDEG, RIGHT_BUMPER, End, Outcome, Pose
+from robot.motion import BOTH_BUMPERS, RADIANS_PER_CDEG, End, Outcome, Pose
 from robot.navigation.chart import FEW, RECALLED_STEPS, SEVERAL, Guide
 from robot.navigation.dirt import forget_sweeps, forget_things, give_up_ahead, is_by_thing, mark_way, note_thing
 from robot.navigation.state import WIDENING_DOUBT, Place
@@ -168,7 +168,7 @@ def _note_contact(guide: Guide, place: Place, outcome: Outcome) -> float:
 
 def _remember(guide: Guide, place: Place, outcome: Outcome) -> int:
     """Returns the bumpers that ended it."""
-    bumpers = outcome.end if outcome.end <= LEFT_BUMPER | RIGHT_BUMPER else 0
+    bumpers = outcome.end if outcome.end <= BOTH_BUMPERS else 0
     row = guide.steps[place.steps % RECALLED_STEPS]
     row[0], row[2], row[3] = outcome.turn_cdeg * RADIANS_PER_CDEG, outcome.arc_cdeg * RADIANS_PER_CDEG, bumpers
     row[1] = counted_m(outcome.distance_mm / 1000, bumpers)

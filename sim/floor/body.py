@@ -11,7 +11,7 @@ from robot.draws import draw_bits
 from robot.errors import InputError
 from robot.estimation.motion_model import MotionModel
 from robot.maps.plan import FloorPlan
-from robot.motion import LEFT_BUMPER, RIGHT_BUMPER, Motion, Outcome, Pose
+from robot.motion import BOTH_BUMPERS, Motion, Outcome, Pose
 from robot.profile import RobotProfile
 from sim.body import Body
 from sim.floor.physics import TOUCHING, Disc, move, time_at, trail_rows
@@ -57,7 +57,7 @@ def place_disc(
         rad_per_bump=model.rad_per_bump,
         rad_per_twist=model.rad_per_twist,
         twist_share=model.twist_share,
-        live_bumpers=(LEFT_BUMPER | RIGHT_BUMPER) & ~dead_bumper if "bumpers" in profile.senses else 0,
+        live_bumpers=BOTH_BUMPERS & ~dead_bumper if "bumpers" in profile.senses else 0,
         senses_cliffs=int("cliff" in profile.senses),
         senses_wall=int("wall" in profile.senses),
         senses_light=int("light_bumpers" in profile.senses),

@@ -135,12 +135,17 @@ def _travel_s(disc: Disc, distance_m: float, steady_s: float) -> float:
     return steady_s + ramp_s if steady_s >= ramp_s else 2 * math.sqrt(distance_m / disc.acceleration_m_s2)
 
 
+def _would_touch_wall(walls: Walls, x_m: float, y_m: float) -> bool:
+    """If the body stood there. A cliff is no wall."""
+    x, y = x_m * walls.vertices_per_m, y_m * walls.vertices_per_m
+    return interpolate(walls.clearance, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]
+
+
 def _sees_wall(disc: Disc, walls: Walls, bearing_deg: int) -> int:
     """Whether a noisy short-range sensor sees a wall: one that the body would touch if moved a little that way."""
     cosine, sine = direction(disc.heading_rad + bearing_deg * DEGREE)
     range_m = LIGHT_RANGE_RADII * disc.radius_m
-    x, y = (disc.x_m + range_m * cosine) * walls.vertices_per_m, (disc.y_m + range_m * sine) * walls.vertices_per_m
-    near = interpolate(walls.clearance, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]
+    near = _would_touch_wall(walls, disc.x_m + range_m * cosine, disc.y_m + range_m * sine)
     return 1 if uniform(disc) < (1 - _MISSED if near else _IMAGINED) else 0
 
 
@@ -151,8 +156,7 @@ def _share_near_walls(disc: Disc, walls: Walls, trail: Table, from_m: tuple[floa
         dx_m, dy_m = trail[point, 0] - x_m, trail[point, 1] - y_m
         step_m = math.sqrt(dx_m * dx_m + dy_m * dy_m) + 1e-9
         steps = 0.5 + LIGHT_RANGE_RADII * disc.radius_m / step_m
-        x, y = (x_m + steps * dx_m) * walls.vertices_per_m, (y_m + steps * dy_m) * walls.vertices_per_m
-        if interpolate(walls.clearance, x, y)[0] < TOUCHING and not walls.by_cliff[int(y + 0.5), int(x + 0.5)]:
+        if _would_touch_wall(walls, x_m + steps * dx_m, y_m + steps * dy_m):
             near_m += step_m
         x_m, y_m, whole_m = trail[point, 0], trail[point, 1], whole_m + step_m
     return near_m / whole_m

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from random import Random
 
-from firmware_bridge.roomba.codec import AXLE_MM, FRAME_S, MM_PER_COUNT
+from firmware_bridge.roomba.codec import AXLE_MM, FRAME_S, MAIN_BRUSH, MM_PER_COUNT, SIDE_BRUSH, STASIS_DIRTY
 from firmware_bridge.roomba.emulator.body import RoombaBody
 from firmware_bridge.roomba.emulator.packets import Layout, Packet, new_values
 
@@ -18,8 +18,7 @@ _IDLE_MA, _CHARGING_MA, _MA_PER_MM_S = 180, 1016, 0.5
 _MAIN_BRUSH_MA, _SIDE_BRUSH_MA, _VACUUM_MA, _JAMMED_MA = 250, 60, 450, 1400
 _FLOOR_SIGNAL, _CLIFF_SIGNAL, _NEAREST_SIGNAL = 2000, 5, 1000
 _VIRTUAL_WALL_CODE = 162
-_SIDE_BRUSH_OVERCURRENT, _MAIN_BRUSH_OVERCURRENT = 0b1, 0b100
-_WRAPPED_MAH, _DIRTY_STASIS = 65_500, 2
+_WRAPPED_MAH = 65_500
 _CARPET_NEARNESS = 0.17
 _DIRT_HITS_PER_M = 0.3
 _OLD_DISTANCE_GAIN, _OLD_ANGLE_GAIN = -0.12, 0.324056
@@ -66,14 +65,14 @@ class Sensors:
         advances = (
             body.left_mm_s > 0 and body.right_mm_s > 0 and not (body.held_fast or body.beached or body.wheel_drops)
         )
-        values[Packet.STASIS] = _DIRTY_STASIS if self._stasis_is_dirty else advances and self.stasis_works
+        values[Packet.STASIS] = STASIS_DIRTY if self._stasis_is_dirty else advances and self.stasis_works
         dirt_chance = _DIRT_HITS_PER_M * abs(forward_mm_s * main_brush) / 1000 * SLOW_FRAMES * FRAME_S
         values[Packet.DIRT] = self._random.randrange(1, 256) if self._random.random() < dirt_chance else 0
 
         brush_jammed = self.brush_jammed and main_brush != 0
         side_stalled = self.side_brush_stall_s > 0 and side_brush != 0
         self.side_brush_stall_s -= SLOW_FRAMES * FRAME_S
-        values[Packet.OVERCURRENTS] = _MAIN_BRUSH_OVERCURRENT * brush_jammed | _SIDE_BRUSH_OVERCURRENT * side_stalled
+        values[Packet.OVERCURRENTS] = MAIN_BRUSH * brush_jammed | SIDE_BRUSH * side_stalled
         currents_ma = values[Packet.MOTOR_CURRENTS] = [
             int(_MA_PER_MM_S * abs(body.left_mm_s)),
             int(_MA_PER_MM_S * abs(body.right_mm_s)),
