@@ -10,7 +10,7 @@ from robot.floor.state import AIMING, LEAVING, RobotState, is_following
 
 @sense(0, 1, whole=True)
 def bumped(robot: RobotState) -> float:
-    """The last motion ended at an obstacle."""
+    """1 if the last motion ended at an obstacle."""
     return robot.bumped
 
 
@@ -26,13 +26,13 @@ def bump_side(robot: RobotState) -> float:
 
 @sense(0, 5)
 def run_m(robot: RobotState) -> float:
-    """Distance since the bump before."""
+    """Distance driven since the last bump. At a bump, it is the distance from the one before."""
     return robot.run_m
 
 
 @sense(0, 1, whole=True)
 def following(robot: RobotState) -> float:
-    """The last motion was a hop or part of a lane."""
+    """1 if it is following a wall: the last motion was a hop, or part of a lane."""
     return is_following(robot)
 
 
@@ -46,7 +46,7 @@ def _wound_rad(robot: RobotState, angle_rad: float) -> float:
 @sense(0, 720)
 @dataclass(slots=True)
 class CircledDeg:
-    """How far it has wound to the right while following. Over 360, it has gone round an island such as a sofa."""
+    """Right turns less left turns while it follows a wall. Over 360, it has gone round an island such as a sofa."""
 
     angle_rad: float = 0.0
 
@@ -59,7 +59,7 @@ class CircledDeg:
 
 @sense(0, 1440)
 class LoopedDeg(CircledDeg):
-    """How far it has wound to the left. A lap of a room or of the home adds 360."""
+    """Left turns less right turns while it follows a wall. A lap of a room or of the home adds 360."""
 
     def update(self, robot: RobotState) -> None:
         self.angle_rad = _wound_rad(robot, self.angle_rad + (robot.turn_rad + robot.arc_rad))
@@ -68,7 +68,7 @@ class LoopedDeg(CircledDeg):
 @sense(0, 180)
 @dataclass(slots=True)
 class LingeredS:
-    """Time spent within 1.5 m of one place."""
+    """How long it has stayed within 1.5 m of one place."""
 
     x_m: float = 0.0
     y_m: float = 0.0
@@ -87,7 +87,7 @@ class LingeredS:
 @sense(0, 1)
 @dataclass(slots=True)
 class NewFloor:
-    """The share of the last 6 m or so that it had not swept in the 150 m before."""
+    """The share of its last 6 m or so that was new floor. Floor counts as new again after 150 m of driving."""
 
     mean: float = 1.0
 
@@ -100,7 +100,7 @@ class NewFloor:
 
 @sense(0, 1, whole=True)
 def known_wall(robot: RobotState) -> float:
-    """The last bump was where its map already had a wall."""
+    """1 if the last bump was where its odometry map already had a wall."""
     return robot.visits.known_wall
 
 
@@ -121,25 +121,25 @@ class KnownWallsLately:
 
 @sense(0, 1000)
 def travelled_m(robot: RobotState) -> float:
-    """Distance since the start."""
+    """Distance driven since the start."""
     return robot.estimate.travelled_m
 
 
 @sense(0, 1)
 def random(robot: RobotState) -> float:
-    """Drawn afresh for each decision, from the run's seed."""
+    """A random number, drawn afresh for each decision from the run's seed."""
     return robot.chance
 
 
 @sense(0, 1, whole=True, sensor="wall")
 def wall(robot: RobotState) -> float:
-    """The wall sensor on the right, if the profile has one."""
+    """1 if the wall sensor on its right sees a wall. The robot's profile must list that sensor."""
     return robot.wall != 0
 
 
 @sense(0, 6, whole=True, sensor="light_bumpers")
 def light_bumpers(robot: RobotState) -> float:
-    """How many of them see something, if the profile has them."""
+    """How many light bumpers, which sense nearby obstacles, see something. The robot's profile must list them."""
     lit = 0
     for bit in range(6):
         lit += robot.light_bumpers >> bit & 1
@@ -148,13 +148,13 @@ def light_bumpers(robot: RobotState) -> float:
 
 @sense(0, 1, whole=True, needs_map=True)
 def found(robot: RobotState) -> float:
-    """It knows where it is on the map."""
+    """1 if it knows where it is on the map."""
     return robot.place.found
 
 
 @sense(0, 0.3, needs_map=True)
 def spread_m(robot: RobotState) -> float:
-    """The standard deviation of where it believes that it is."""
+    """How unsure it is of its position, as a standard deviation."""
     return robot.place.spread_m
 
 
@@ -166,25 +166,25 @@ def doubt(robot: RobotState) -> float:
 
 @sense(0, 1, whole=True, needs_map=True)
 def surprised(robot: RobotState) -> float:
-    """The last bump was with something that the map lacks."""
+    """1 if the last bump was with something that the map lacks."""
     return robot.place.surprised
 
 
 @sense(0, 1.5, needs_map=True)
 def stroke_worth(robot: RobotState) -> float:
-    """What the best stroke from here gains, bonuses included. New floor at full speed is worth 1."""
+    """The score of the best stroke from here. Sweeping new floor at full speed scores 1, and bonuses add to that."""
     return robot.job.worth
 
 
 @sense(0, 1, needs_map=True)
 def floor_left(robot: RobotState) -> float:
-    """The share of the floor that it expects to be unswept."""
+    """The share of the floor that it believes is still unswept."""
     return robot.job.left
 
 
 @sense(0, 1, whole=True, needs_map=True)
 def travelling(robot: RobotState) -> float:
-    """It is on its way to dirt that is further off."""
+    """1 if it is on its way to a goal that `travel` chose."""
     return robot.job.goal >= 0
 
 
@@ -196,7 +196,7 @@ _LEAST_LAP_SHARE = 0.35  # of all that it has driven. A shorter lap is one of a 
 @sense(0, 10, drawn=False)
 @dataclass(slots=True)
 class Laps:
-    """How often it has followed the walls right round. Loops in a pocket count for little."""
+    """How many times it has followed the walls all the way round. Small loops, as in a pocket, count for little."""
 
     laps: float = 0.0
     wound_rad: float = 0.0  # by odometry

@@ -10,20 +10,42 @@ from robot.navigation.state import Job, Taste
 _TASTE, _JOB = Taste(), Job()  # a run begins with the usual numbers
 
 SWEEP_NUMBERS = {
-    "overhead_s": Number(0, _TASTE.overhead_s, 2, "Time charged for any stroke. More makes them longer"),
-    "lone_dirt": Number(
-        0, _TASTE.lone_dirt, 12, "The bonus for dirt that has none beside it, which fades as it gets less sure"
+    "overhead_s": Number(
+        0, _TASTE.overhead_s, 2, "Time added to every stroke when it is scored. More favours long strokes"
     ),
-    "bump_s": Number(0, _TASTE.bump_s, 3, "Time charged for a bump"),
-    "daring_m": Number(-0.03, _TASTE.daring_m, 0.05, "It counts on this much more room than the map shows"),
-    "touch_gain": Number(0, _TASTE.touch_gain, 10, "The bonus for ending at a wall, which grows as it gets less sure"),
+    "lone_dirt": Number(
+        0,
+        _TASTE.lone_dirt,
+        12,
+        "A bonus for dirt with clean floor beside it, so that no strips are left. It shrinks as `spread_m` grows",
+    ),
+    "bump_s": Number(0, _TASTE.bump_s, 3, "Time added for a bump. More makes it avoid bumps"),
+    "daring_m": Number(
+        -0.03, _TASTE.daring_m, 0.05, "It assumes this much more room beside obstacles than the map shows"
+    ),
+    "touch_gain": Number(
+        0,
+        _TASTE.touch_gain,
+        10,
+        "A bonus for ending at a mapped wall, which shows it where it is. It grows with `spread_m`",
+    ),
 }
 TRAVEL_NUMBERS = {
-    "halving_m": Number(0.5, _JOB.halving_m, 30, "Dirt this far away is worth half as much"),
-    "eagerness": Number(
-        0.1, _JOB.eagerness, 10, "It sets out if this many times the goal's worth beats the best stroke's"
+    "halving_m": Number(
+        0.5, _JOB.halving_m, 30, "A goal this far away is worth half as much. More lets it choose distant goals"
     ),
-    "haste": Number(0.05, _JOB.haste, 4, "A metre gained is worth this many metres of dirt on the way"),
+    "eagerness": Number(
+        0.1,
+        _JOB.eagerness,
+        10,
+        "It sets out if the goal's worth, times this, beats `stroke_worth`. More makes it leave sooner",
+    ),
+    "haste": Number(
+        0.05,
+        _JOB.haste,
+        4,
+        "Getting a metre nearer the goal scores as much as sweeping this many metres. More goes straighter",
+    ),
 }
 
 

@@ -21,17 +21,27 @@ from robot.floor.state import HOPPING, LEAVING, RETURNING, Move, RobotState
 from robot.maps.visits import MARKS_PER_M, cell_at
 
 LANE_NUMBERS = {
-    "look_m": Number(0.5, 4, 8, "The longest lane. One also ends at a wall on the map"),
-    "memory_m": Number(10, 500, 1000, "Swept floor fades back to new, and walls are forgotten, over this much travel"),
-    "least_new_share": Number(0, 0.5, 1, "Floor must be at least this new to count as a gain"),
-    "least_gain_m": Number(0, 0.2, 3, "The gain that makes a lane worth driving"),
-    "overrun_m": Number(0, 0.2, 1, "Added to the length that gains most"),
-    "leave_turn_deg": Number(0, 45, 90, "It turns on the spot to this angle from the wall"),
-    "leave_radius_m": Number(0.03, 0.2, 0.6, "It makes the rest of that turn on this arc"),
-    "u_turn_deg": Number(150, 180, 210, "The turn at the far end"),
-    "u_turn_radius_m": Number(0.03, 0.125, 0.6, "Of that turn"),
-    "far_turn_deg": Number(45, 120, 180, "If it bumps there, it makes this much of that turn on the spot"),
-    "far_radius_m": Number(0.03, 0.4, 1, "It then makes the rest on this arc"),
+    "look_m": Number(
+        0.5, 4, 8, "How far out it looks for unswept floor. It looks no further than a wall that it has met"
+    ),
+    "memory_m": Number(
+        10, 500, 1000, "Over this much driving, swept floor slowly comes to count as new again, and walls are forgotten"
+    ),
+    "least_new_share": Number(
+        0, 0.5, 1, "Floor that is newer than this adds to a lane's gain, and other floor takes from it"
+    ),
+    "least_gain_m": Number(0, 0.2, 3, "It drives a lane only if the gain is more than this"),
+    "overrun_m": Number(0, 0.2, 1, "It drives this much further than the length with the best gain"),
+    "leave_turn_deg": Number(0, 45, 90, "To leave the wall, it first turns on the spot to this angle from it"),
+    "leave_radius_m": Number(0.03, 0.2, 0.6, "It then curves on this radius until it heads straight out"),
+    "u_turn_deg": Number(
+        150, 180, 210, "How far it turns at the far end. At 180 the way back is parallel to the way out"
+    ),
+    "u_turn_radius_m": Number(
+        0.03, 0.125, 0.6, "The radius of that turn. The way back lies twice this from the way out"
+    ),
+    "far_turn_deg": Number(45, 120, 180, "If the way out ends at a bump, it makes this much of the turn on the spot"),
+    "far_radius_m": Number(0.03, 0.4, 1, "It then makes the rest of the turn on this radius"),
 }
 _NO_LANE, _LEAVE, _GO_OUT, _TURN, _RETURN = range(5)
 _USUAL_SWATH_M = 0.25  # the radii at the far end set how close the lanes lie, so they scale with the swath

@@ -5,10 +5,10 @@ from robot.floor.declarations import Number, Numbers, leaf
 from robot.floor.state import LONGEST_MOTION_M, ROAMING, Move, RobotState
 
 NUMBERS = {
-    "turn_deg": Number(-180, 0, 180, "A turn on the spot", explore=True),
+    "turn_deg": Number(-180, 0, 180, "First it turns this far on the spot", explore=True),
     "scatter_deg": Number(0, 0, 180, "Up to this much is added to or taken from the turn, at random"),
-    "distance_m": Number(0, LONGEST_MOTION_M, LONGEST_MOTION_M, "Then it drives this far, or to a bump"),
-    "curve_deg_per_m": Number(-360, 0, 360, "It curves this much on the way"),
+    "distance_m": Number(0, LONGEST_MOTION_M, LONGEST_MOTION_M, "Then it drives this far, or until it bumps"),
+    "curve_deg_per_m": Number(-360, 0, 360, "Its heading changes this much in each metre. 0 is a straight line"),
 }
 
 

@@ -9,8 +9,12 @@ from robot.floor.leaves.stop import stop
 from robot.floor.state import LONGEST_MOTION_M, ROAMING, Move, RobotState
 
 NUMBERS = {
-    "hops": Number(0, 5, 50, "Along whatever it meets. It goes on while that curves like an island"),
-    "crossings_per_m": Number(0, 0.1, 2, "For each metre driven before the first, it makes this many, and then stops"),
+    "hops": Number(
+        0, 5, 50, "How many hops it makes along whatever it meets. It makes more if that curves like an island"
+    ),
+    "crossings_per_m": Number(
+        0, 0.1, 2, "It ends the run after this many crossings for each metre that it drove before the first one"
+    ),
 }
 _LEAST_TURN_DEG, _MOST_TURN_DEG = 75, 175
 _ISLAND_RAD, _ROUND_RAD = 50 * DEGREE, 380 * DEGREE

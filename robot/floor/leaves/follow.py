@@ -10,9 +10,16 @@ from robot.floor.declarations import Number, Numbers, leaf
 from robot.floor.state import HOPPING, LONGEST_MOTION_M, ROAMING, Move, RobotState
 
 HOP_NUMBERS = {
-    "turn_deg": Number(5, 40, 170, "The turn to the left", explore=True),
-    "turn_per_hop": Number(0, 0.25, 1, "It adds this share of the last hop's curve, up to a quarter turn of it"),
-    "curve_deg_per_m": Number(40, 200, 900, "Tighter hops find narrower doorways, and lose more time"),
+    "turn_deg": Number(5, 40, 170, "How far it turns left, away from the wall, before a hop", explore=True),
+    "turn_per_hop": Number(
+        0, 0.25, 1, "It also turns by this share of how far the last hop curved, counting at most 90 degrees of that"
+    ),
+    "curve_deg_per_m": Number(
+        40,
+        200,
+        900,
+        "How tightly a hop curves back to the wall. Tighter hops find narrower doorways, but take more time",
+    ),
 }
 _LONGEST_HOP_RAD = 1.5 * math.pi
 
