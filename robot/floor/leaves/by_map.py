@@ -17,7 +17,7 @@ SWEEP_NUMBERS = {
         0,
         _TASTE.lone_dirt,
         12,
-        "A bonus for dirt with clean floor beside it, so that no strips are left. It shrinks as `spread_m` grows",
+        "A bonus for dirt beside swept floor or a wall, which leaves fewer scraps. It shrinks as `spread_m` grows",
     ),
     "bump_s": Number(0, _TASTE.bump_s, 3, "Time added for a bump. More makes it avoid bumps"),
     "daring_m": Number(
