@@ -75,7 +75,7 @@ def test_the_example_settings_train():
     assert evosweep.train(ROOT / "examples" / "furnished.yaml", generations=2).policy.blind
 
 
-@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
         target = page.parent / file if file else page
@@ -83,6 +83,19 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_pages_that_the_source_cites_exist():
+    folders = ("benchmarks", "evosweep", "examples", "firmware_bridge", "ga", "robot", "sim", "tests")
+    kinds = {".py", ".yaml", ".c", ".cpp", ".h", ".ino"}
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*") if file.suffix in kinds]
+    cited = [
+        (str(file.relative_to(ROOT)), page)
+        for file in [*files, ROOT / "pyproject.toml"]
+        for page in re.findall(r"\bdocs/[\w/-]+\.md", file.read_text(encoding="utf-8"))
+    ]
+    assert cited
+    assert [(file, page) for file, page in cited if not (ROOT / page).exists()] == []
 
 
 def test_the_published_schemas_are_current(tmp_path):
@@ -128,3 +141,12 @@ def test_the_tables_of_senses_and_leaves_follow_their_declarations():
     lines = "".join(page.read_text(encoding="utf-8") for page in pages).splitlines()
     missing = [row for row in rows if row not in lines]
     assert not missing, "Put these in docs/floor.md, or docs/navigation.md if they need a map:\n" + "\n".join(missing)
+
+
+@pytest.mark.parametrize("name", FLOOR.leaves)
+def test_each_leaf_has_its_picture(name):
+    page = ROOT / "docs" / ("navigation.md" if FLOOR.leaves[name].needs_map else "floor.md")
+    section = page.read_text(encoding="utf-8").partition(f"\n### {name}\n")[2].partition("\n#")[0]
+    picture = f"images/leaves/{name}.png"
+    assert f"]({picture})" in section, f"Show {picture} in the leaf's section of {page.name}"
+    assert (page.parent / picture).exists(), "Draw it with docs/draw_leaves.py"
