@@ -1,6 +1,9 @@
 """The classic method: the best survive, each gives one mutated copy, and the rest are new."""
 
 import math
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 from random import Random
 
 from ga.rates import ClassicRates
@@ -20,14 +23,15 @@ MOST_TRIES = 1000  # with one leaf to choose from, a tree may have no way to dif
 
 
 class ClassicSearch(TreeSearch[ClassicRates]):
-    def breed(self, random: Random) -> list[Child[Tree]]:
+    def breed(self, random: Random) -> Iterable[Child[Tree]]:
         count = min(len(self.candidates), self.size // 2, max(1, round(self.size * self.rates.survivors)))
         kept = [self.candidates[place] for place in self._select(self.scores, count, random)] if count else []
-        return [
-            *((tree, ()) for tree in kept),
-            *((self._mutate(tree, random), (tree,)) for tree in kept),
-            *((random_tree(self.genes, random, self.rates.branching), ()) for _ in range(self.size - 2 * count)),
-        ]
+        children = chain(
+            ((tree, ()) for tree in kept),
+            ((self._mutate(tree, random), (tree,)) for tree in kept),
+            ((random_tree(self.genes, random, self.rates.branching), ()) for _ in range(self.size - 2 * count)),
+        )
+        return list(children) if self._own_mutation else children  # a user's code runs on the user's thread
 
     def _selection(self, scores: Scores, count: int, random: Random) -> list[int]:
         return best_first(scores)[:count]
@@ -43,9 +47,9 @@ class ClassicSearch(TreeSearch[ClassicRates]):
             numbers = [self._nodes_skipped(random) % nodes]
             while (number := numbers[-1] + 1 + self._nodes_skipped(random)) < nodes:
                 numbers.append(number)
-            child = tree
+            child, change = tree, partial(self._changed, random)
             for number in reversed(numbers):  # a change renumbers only later nodes
-                child = change_node(child, number, lambda node: self._changed(node, random))
+                child = change_node(child, number, change)
             if child != tree:
                 return child if fits_policy_file(child) else tree
         return tree
@@ -54,7 +58,7 @@ class ClassicSearch(TreeSearch[ClassicRates]):
         rate = self.rates.mutation
         return int(math.log(1 - random.random()) / math.log1p(-rate)) if rate < 1 else 0
 
-    def _changed(self, node: Tree, random: Random) -> Tree:
+    def _changed(self, random: Random, node: Tree) -> Tree:
         genes, rates = self.genes, self.rates
         if type(node) is Branch:
             return genes.leaf(random) if random.random() < rates.cut else vary_test(genes, node, random)

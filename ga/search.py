@@ -1,8 +1,10 @@
 """What every search has in common: it hands out candidates, and takes back scores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 from random import Random
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,32 @@ def best_first(scores: Scores) -> list[int]:
     return list(np.argsort(-scores, kind="stable").tolist())
 
 
+class Brood[Candidate](Sequence[Candidate]):
+    """Breeds its candidates in order, as they are asked for. So one thread can breed while another scores."""
+
+    def __init__(self, children: Iterable[Child[Candidate]], size: int) -> None:
+        self._children, self._size, self._lock = iter(children), size, Lock()
+        self.candidates: list[Candidate] = []
+        self.parents: list[tuple[Candidate, ...]] = []
+
+    def breed_up_to(self, count: int) -> list[Candidate]:
+        with self._lock:
+            for candidate, parents in islice(self._children, max(0, count - len(self.candidates))):
+                self.candidates.append(candidate)
+                self.parents.append(parents)
+        return self.candidates
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, places: Any) -> Any:
+        is_run = type(places) is slice and not places.step
+        return self.breed_up_to(places.indices(self._size)[1] if is_run else self._size)[places]
+
+    def __iter__(self) -> Iterator[Candidate]:
+        return iter(self.breed_up_to(self._size))
+
+
 class Search[Candidate: Hashable](ABC):
     """Its only randomness is the generator passed in."""
 
@@ -30,8 +58,8 @@ class Search[Candidate: Hashable](ABC):
         self._parents: list[tuple[Candidate, ...]] = []
 
     @abstractmethod
-    def breed(self, random: Random) -> list[Child[Candidate]]:
-        """The next generation. At first, `candidates` is empty."""
+    def breed(self, random: Random) -> Iterable[Child[Candidate]]:
+        """The next generation, of `size`. At first `candidates` is empty, and once this returns it is the new one."""
 
     @abstractmethod
     def write(self, candidate: Candidate) -> Any:
@@ -41,8 +69,11 @@ class Search[Candidate: Hashable](ABC):
     def read(self, data: Any) -> Candidate: ...
 
     def ask(self, random: Random) -> Sequence[Candidate]:
-        self.candidates, self._parents = map(list, zip(*self.breed(random), strict=True))
-        return self.candidates
+        """`candidates` is whole once all of these have been looked at."""
+        brood = Brood(children := self.breed(random), self.size)
+        brood.breed_up_to(self.size * isinstance(children, list))
+        self.candidates, self._parents = brood.candidates, brood.parents
+        return brood
 
     def tell(self, scores: Scores) -> None:
         self.scores = scores

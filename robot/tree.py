@@ -1,8 +1,9 @@
 """Decision trees: their shape, their flat form, and the one walk that every world and robot uses."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, final
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,35 +52,42 @@ def preorder(tree: Tree) -> list[Tree]:
     return nodes
 
 
+@lru_cache(maxsize=1 << 15)  # a child shares nearly all of its subtrees with its parents
 def count_nodes(tree: Tree) -> int:
-    nodes = 1
-    while type(tree) is Branch:
-        _, _, low, tree = tree
-        nodes += 1 + count_nodes(low) if type(low) is Branch else 2
-    return nodes
+    return 1 + count_nodes(tree[2]) + count_nodes(tree[3]) if type(tree) is Branch else 1
 
 
 def depth(tree: Tree) -> int:
     return 1 + max(depth(tree.low), depth(tree.high)) if type(tree) is Branch else 1
 
 
-def flatten(tree: Tree, sense_names: Sequence[str]) -> FlatTree:
-    nodes = preorder(tree)
-    senses, thresholds, highs, ends = [0] * len(nodes), [0.0] * len(nodes), [0] * len(nodes), [0] * len(nodes)
-    for number in reversed(range(len(nodes))):
-        node = nodes[number]
-        ends[number] = number + 1
-        if type(node) is Branch:
-            senses[number], thresholds[number] = sense_names.index(node.sense), node.threshold
-            highs[number] = ends[number + 1]
-            ends[number] = ends[highs[number]]
-    return FlatTree(np.array(senses, np.int64), np.array(thresholds, np.float64), np.array(highs, np.int64))
+def end_to_end(trees: Iterable[Tree], numbers: Mapping[Any, int]) -> tuple[FlatTree, NDArray[np.int64]]:
+    """The nodes of all the trees, and the bounds of each among them. `numbers` has each sense's, and any leaf's."""
+    senses, thresholds, highs, bounds = list[int](), list[float](), list[int](), [0]
+    for tree in trees:
+        pending, first = [tree], bounds[-1]
+        while pending:
+            node = pending.pop()
+            while type(node) is Branch:
+                sense, threshold, node, high = node
+                highs.append(len(highs) - first + 1 + count_nodes(node))
+                senses.append(numbers[sense])
+                thresholds.append(threshold)
+                pending.append(high)
+            highs.append(0)
+            senses.append(numbers.get(node, 0))
+            thresholds.append(0.0)
+        bounds.append(len(highs))
+    nodes = FlatTree(np.array(senses, np.int64), np.array(thresholds, np.float64), np.array(highs, np.int64))
+    return nodes, np.array(bounds, np.int64)
 
 
-def end_to_end(trees: Sequence[FlatTree]) -> tuple[FlatTree, NDArray[np.int64]]:
-    """The nodes of all the trees, and the bounds of each among them."""
-    bounds = np.cumsum([0, *(len(tree.highs) for tree in trees)], dtype=np.int64)
-    return FlatTree(*map(np.concatenate, zip(*trees, strict=True))), bounds
+def numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(names)}
+
+
+def flatten(tree: Tree, sense_names: Iterable[str]) -> FlatTree:
+    return end_to_end([tree], numbered(sense_names))[0]
 
 
 def nth_tree(trees: FlatTree, bounds: NDArray[np.int64], number: int) -> FlatTree:
@@ -103,16 +111,23 @@ def walk(tree: FlatTree, values: NDArray[np.float64]) -> int:
 
 def prune(tree: Tree, ranges: Mapping[str, tuple[float, float]]) -> Tree:
     """The same decisions, less the tests that are settled by those above them or that have equal sides."""
-    if type(tree) is not Branch:
-        return tree
-    sense, threshold, low, high = tree
-    least, greatest = ranges[sense]
-    if threshold <= least:
-        return prune(high, ranges)
-    if threshold > greatest:
-        return prune(low, ranges)
+    return _pruned(tree, dict(ranges)) if type(tree) is Branch else tree
+
+
+def _pruned(test: Branch, ranges: dict[str, tuple[float, float]]) -> Tree:
+    """It narrows `ranges` on the way down, and puts them back."""
+    sense, threshold, low, high = test
+    least, greatest = whole = ranges[sense]
+    if not least < threshold <= greatest:
+        side = high if threshold <= least else low
+        return _pruned(side, ranges) if type(side) is Branch else side
     if type(low) is Branch:
-        low = prune(low, {**ranges, sense: (least, math.nextafter(threshold, -math.inf))})
+        ranges[sense] = least, math.nextafter(threshold, -math.inf)
+        low = _pruned(low, ranges)
     if type(high) is Branch:
-        high = prune(high, {**ranges, sense: (threshold, greatest)})
-    return low if low == high else Branch(sense, threshold, low, high)
+        ranges[sense] = threshold, greatest
+        high = _pruned(high, ranges)
+    ranges[sense] = whole
+    if low == high:
+        return low
+    return test if low is test[2] and high is test[3] else Branch(sense, threshold, low, high)

@@ -22,6 +22,8 @@ from typing import Any, cast
 
 import numpy as np
 from numba import njit
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 from robot.errors import InputError
@@ -30,6 +32,15 @@ from sim.snapshot import Snapshot
 MOST_CACHED = 30  # versions of one kernel; each edit of a user's sense makes another
 
 _compiled: dict[str, Any] = {}
+
+
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """numba would first import all that it knows how to compile, which takes longer than most commands' own work."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def _forget(dispatcher: Any, name: str) -> None:
@@ -77,6 +88,7 @@ def kernel[Function: Callable[..., Any]](function: Function, **replaced: object)
             dispatcher = njit(cache=True, nogil=True, error_model="numpy")(copy)
         except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
             return _compiled.setdefault(name, njit(nogil=True, error_model="numpy")(copy))
+        dispatcher._cache = _QuickCache(copy)
         indexes = list(Path(dispatcher.stats.cache_path).glob(f"*.{function.__name__}_{'?' * 16}-*.nbi"))
         if len(indexes) > MOST_CACHED:
             with suppress(OSError):  # another process may be doing the same

@@ -104,8 +104,7 @@ class TreeTask(Task[Tree]):
     judging_episodes: int
     scored_where = " on unseen episodes"
 
-    def size(self, tree: Tree) -> int:
-        return count_nodes(tree)
+    size = staticmethod(count_nodes)
 
     def judge(self, finalists: Sequence[Tree]) -> Scores:
         return replace(self.scorer, episodes=self.judging_episodes)(finalists, CHOOSING)

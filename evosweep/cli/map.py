@@ -11,7 +11,6 @@ import evosweep
 from evosweep.cli.flags import Json, takes
 from evosweep.cli.printing import bar, live_status, report, tell
 from robot.clock import clock_text
-from robot.file_kinds import ROS_SUFFIXES
 
 
 @takes("robot")
@@ -67,6 +66,8 @@ def show_map(
 
 
 def _next_step(logs: list[str], saved: list[str]) -> str:
+    from robot.file_kinds import ROS_SUFFIXES
+
     if maps := [file for file in saved if Path(file).suffix.lower() in (*ROS_SUFFIXES, ".txt")]:
         return f"Next: evosweep run navigator --map {shlex.quote(maps[0])} {_chassis_flags(logs[-1])}"
     return f"Next: evosweep map {shlex.join(logs)} --save home.yaml"

@@ -21,7 +21,7 @@ from robot.navigation.localiser import UNKNOWN
 from robot.navigation.state import DONE
 from robot.profile import RobotProfile
 from robot.track import ROW, Table
-from robot.tree import FlatTree, FloorLeaf, Tree, end_to_end, flatten, nth_tree, preorder
+from robot.tree import FlatTree, FloorLeaf, Tree, end_to_end, nth_tree, numbered, preorder
 from sim.compiling import as_record, kernel
 from sim.floor.coverage import Floor, stamp, swept_share
 from sim.floor.physics import Disc, Walls, move, time_at, trail_rows
@@ -80,7 +80,7 @@ def pack_trees(language: FloorLanguage, trees: Sequence[Tree]) -> TreeBatch:
     for values, node in zip(table, nodes, strict=True):
         if type(node) is FloorLeaf:
             values[: 1 + len(node.numbers)] = names.index(node.action), *node.numbers
-    return TreeBatch(*end_to_end([flatten(tree, list(language.senses)) for tree in trees]), table.view(row)[:, 0])
+    return TreeBatch(*end_to_end(trees, numbered(language.senses)), table.view(row)[:, 0])
 
 
 def new_workspace(terrain: Terrain, disc: Disc, duration_s: float, record: bool) -> Workspace:

@@ -13,7 +13,7 @@ from robot.profile import RobotProfile
 from sim.floor.coverage import Floor, pack_floor
 from sim.floor.physics import TOUCHING, Walls
 from sim.maps.clearance import vertex_distances
-from sim.maps.reach import Reach
+from sim.maps.reach import Reach, has_room
 
 IDEAL_TIMES = 3
 
@@ -35,13 +35,14 @@ def make_terrain(plan: FloorPlan, profile: RobotProfile) -> Terrain:
     # The middle of a narrow passage can lie along the middle of its pixels, so coarse ones get several vertices.
     vertices_per_pixel = min(math.ceil(5 * plan.pixel_m / profile.radius_m), 4)
     spacing_m = plan.pixel_m / vertices_per_pixel
-    to_obstacle = vertex_distances(~plan.free, vertices_per_pixel)
-    clearance = np.minimum(np.ceil(to_obstacle * (spacing_m * TOUCHING / profile.radius_m)), 255).astype(np.uint8)
+    levels_per_vertex = spacing_m * TOUCHING / profile.radius_m
+    to_obstacle = vertex_distances(~plan.free, vertices_per_pixel, most := 255 / levels_per_vertex)
+    clearance = np.minimum(np.ceil(to_obstacle * levels_per_vertex), 255).astype(np.uint8)
     by_cliff = np.zeros(clearance.shape, bool)
     if plan.cliff.any():
-        by_cliff = to_obstacle < vertex_distances(~plan.free & ~plan.cliff, vertices_per_pixel)
+        by_cliff = to_obstacle < vertex_distances(~plan.free & ~plan.cliff, vertices_per_pixel, most)
     # Reach allows for a pixel's sides but not its corners, which the body meets too.
-    roomy = reach.fits & (reach.clearance_m >= profile.radius_m + (math.sqrt(0.5) - 0.5) * plan.pixel_m)
+    roomy = reach.fits & has_room(plan, profile.radius_m + (math.sqrt(0.5) - 0.5) * plan.pixel_m)
     return Terrain(
         Walls(clearance, by_cliff, 1 / spacing_m),
         pack_floor(reach.floor, plan.pixel_m, profile.swath_m),

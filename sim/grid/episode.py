@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from robot.grid.cells import FULL_DIRT, LOOKS, MOVES, SENSE_NAMES
 from robot.grid.memory import WAY, GridMemory, guard_move, new_memory, record_move, start, unmet
-from robot.tree import FlatTree, Tree, descend, flatten, preorder
+from robot.tree import FlatTree, Tree, descend, end_to_end, numbered
 from sim.grid.room import WALL, Room
 
 
@@ -26,11 +26,8 @@ class Counts[Count](NamedTuple):
     quarter_turns: Count
 
 
-def flatten_grid_tree(tree: Tree) -> FlatTree:
-    """The flat tree, in which a leaf's place among the senses holds the number of the cell that it moves to."""
-    flat = flatten(tree, SENSE_NAMES)
-    flat.senses[flat.highs == 0] = [LOOKS.index(MOVES[node]) for node in preorder(tree) if type(node) is str]
-    return flat
+# In a flat tree, a leaf's place among the senses holds the number of the cell that it moves to.
+CELL_NUMBERS = numbered(SENSE_NAMES) | {move: LOOKS.index(step) for move, step in MOVES.items()}
 
 
 def play(
@@ -95,7 +92,8 @@ def simulate(tree: Tree, room: Room, steps: int, blind: bool) -> Episode:
     here = room.start[1] * width + room.start[0]
     trail = np.zeros(steps, np.int64)
     memory = new_memory(max(room.cells.shape))
-    collected, *_ = play(flatten_grid_tree(tree), room.cells.flatten(), width, here, Rules(steps, blind), memory, trail)
+    flat, _ = end_to_end([tree], CELL_NUMBERS)
+    collected, *_ = play(flat, room.cells.flatten(), width, here, Rules(steps, blind), memory, trail)
     return Episode(
         [(cell % width, cell // width) for cell in [here, *trail[trail > 0].tolist()]], dirt_share(collected, room)
     )

@@ -2,8 +2,8 @@
 
 Each leaf is a bit. A table for each neighbour says which leaves its dirt level leaves possible, and the lowest bit
 that they all leave is the leaf that the walk would reach. A wall's entry rules nothing out, just like a clean cell's.
-The rooms' steps do not wait on each other, so the
-processor overlaps them. Tests hold this equal to `episode.play`.
+The rooms' steps do not wait on each other, so the processor overlaps them.
+Tests hold this equal to `episode.play`.
 """
 
 from typing import Any
@@ -18,7 +18,7 @@ from robot.tree import FlatTree
 from sim.grid.room import WALL
 
 MAX_LEAVES = 64
-LANES = 32
+LANES = 50
 # A room ends once a stride collects nothing and returns to its cell. That catches loops of 1, 2, 4 and 8 steps.
 STRIDE = 8
 # The tables: one for each neighbour that the tree looks at, the offsets of those neighbours, and each leaf's move.
@@ -54,29 +54,26 @@ def fill_tables(tree: FlatTree, width: int, tables: NDArray[np.uint64]) -> int:
     return looks
 
 
-def _look(tables: Any, cells: Any, lanes: Any, busy: int, first: int) -> None:
-    """Narrow each lane's possible leaves by four neighbours."""
-    offset_a, offset_b = tables[LOOKS_AT + first], tables[LOOKS_AT + first + 1]
-    offset_c, offset_d = tables[LOOKS_AT + first + 2], tables[LOOKS_AT + first + 3]
-    for lane in range(busy):
-        here = lanes[unsigned(HERE + lane)]
-        lanes[unsigned(POSSIBLE + lane)] = (
-            (lanes[unsigned(POSSIBLE + lane)] if first else ~unsigned(0))
-            & tables[unsigned(first * 256) + cells[here + offset_a]]
-            & tables[unsigned(first * 256 + 256) + cells[here + offset_b]]
-            & tables[unsigned(first * 256 + 512) + cells[here + offset_c]]
-            & tables[unsigned(first * 256 + 768) + cells[here + offset_d]]
-        )
+def _left(tables: Any, look: int, level: int) -> int:
+    """The leaves that this level of one neighbour leaves possible."""
+    leaves: int = tables[unsigned(look * 256) + unsigned(level)]
+    return leaves
 
 
 def _step(tables: Any, looks: int, cells: Any, lanes: Any, busy: int) -> None:
-    """In short passes, since a load may wait for every store before it whose address is not yet known."""
-    _look(tables, cells, lanes, busy, 0)
-    if looks > 4:
-        _look(tables, cells, lanes, busy, 4)
+    """In two passes, since a load may wait for every store before it whose address is not yet known."""
+    first, second, third, fourth, fifth = tables[LOOKS_AT : LOOKS_AT + 5]  # as many as there are registers for
     for lane in range(busy):
         here = lanes[unsigned(HERE + lane)]
-        move = tables[unsigned(MOVES_AT) + trailing_zeros(lanes[unsigned(POSSIBLE + lane)])]
+        possible = _left(tables, 0, cells[here + first]) & _left(tables, 1, cells[here + second])
+        possible &= _left(tables, 2, cells[here + third])
+        if looks > 3:
+            possible &= _left(tables, 3, cells[here + fourth])
+        if looks > 4:
+            possible &= _left(tables, 4, cells[here + fifth])
+        for look in range(5, looks):
+            possible &= _left(tables, look, cells[here + tables[unsigned(LOOKS_AT + look)]])
+        move = tables[unsigned(MOVES_AT) + trailing_zeros(possible)]
         level = unsigned(cells[here + move])
         if_floor = unsigned((np.int64(level) - WALL) >> 63)
         lanes[unsigned(HERE + lane)] = here + (move & if_floor)
@@ -85,11 +82,28 @@ def _step(tables: Any, looks: int, cells: Any, lanes: Any, busy: int) -> None:
         cells[lanes[unsigned(HERE + lane)]] = 0
 
 
+def _stride(tables: Any, looks: int, cells: Any, lanes: Any, busy: int, steps: int) -> None:
+    """Each call gets a copy of the step whose looks are unrolled. A spare look rules nothing out."""
+    for _ in range(steps):
+        if looks <= 3:
+            _step(tables, 3, cells, lanes, busy)
+        elif looks == 4:
+            _step(tables, 4, cells, lanes, busy)
+        elif looks == 5:
+            _step(tables, 5, cells, lanes, busy)
+        elif looks == 6:
+            _step(tables, 6, cells, lanes, busy)
+        else:
+            _step(tables, 8, cells, lanes, busy)
+
+
 def play_rooms(tables: Any, rooms: Any, starts: Any, looks: int, steps: int, cells: Any, lanes: Any, out: Any) -> None:
     """Put the dirt collected in each room in `out`. `cells` has space for LANES rooms."""
     room_count, size = rooms.shape
-    for first in range(0, room_count, LANES):
-        busy = min(LANES, room_count - first)
+    turns = (room_count + LANES - 1) // LANES
+    for turn in range(turns):
+        first = room_count * turn // turns
+        busy = room_count * (turn + 1) // turns - first
         for lane in range(busy):
             room, base = rooms[first + lane], unsigned(lane * size)
             for cell in range(size):
@@ -100,8 +114,7 @@ def play_rooms(tables: Any, rooms: Any, starts: Any, looks: int, steps: int, cel
             lanes[COLLECTED + lane] = lanes[HAD_COLLECTED + lane] = cells[here]
             cells[here] = 0
         for done in range(0, steps, STRIDE):
-            for _ in range(min(STRIDE, steps - done)):
-                _step(tables, looks, cells, lanes, busy)
+            _stride(tables, looks, cells, lanes, busy, min(STRIDE, steps - done))
             kept = 0
             for lane in range(busy):
                 here, collected, number = lanes[HERE + lane], lanes[COLLECTED + lane], lanes[ROOM + lane]

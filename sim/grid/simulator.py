@@ -14,7 +14,7 @@ from robot.profile import RobotProfile
 from robot.track import Table
 from robot.tree import FlatTree, Tree, end_to_end, nth_tree, prune
 from sim.compiling import kernel
-from sim.grid.episode import Counts, Rules, flatten_grid_tree, play
+from sim.grid.episode import CELL_NUMBERS, Counts, Rules, play
 from sim.grid.layouts import RoomSource, draw_room
 from sim.grid.lockstep import LANE_WORDS, LANES, MAX_LEAVES, TABLE_WORDS, fill_tables, play_rooms
 from sim.grid.room import WALL
@@ -22,7 +22,7 @@ from sim.task import Episodes
 from sim.threads import run_jobs, usable_cores
 
 BATCH_BYTES = 4_000_000  # rooms are made this much at a time, so that any number of them fits in memory
-STEPS_PER_JOB = 1_000_000  # about 2 ms: long beside the cost of handing it out, and short beside a generation
+STEPS_PER_JOB = 3_000_000  # about 2 ms: long beside the cost of handing it out, and short beside a generation
 CELLS_PER_JOB = 200_000
 LEAST_STEPS_TO_SHARE = 300_000
 
@@ -53,9 +53,9 @@ def _play_lockstep(nodes: FlatTree, bounds: Any, chosen: Any, rooms: Rooms, step
     tables, lanes = np.empty(TABLE_WORDS, np.uint64), np.empty(LANE_WORDS, np.uint64)
     cells = np.empty(min(LANES, count) * height * width, np.uint8)
     flat_rooms = rooms.cells.reshape(count, height * width)
-    for number in chosen:
+    for number, row in chosen:
         looks = fill_tables(nth_tree(nodes, bounds, number), width, tables)
-        play_rooms(tables, flat_rooms, rooms.starts, looks, steps, cells, lanes, collected[number])
+        play_rooms(tables, flat_rooms, rooms.starts, looks, steps, cells, lanes, collected[row])
 
 
 @kernel
@@ -65,22 +65,19 @@ def _play_singly(
     count, height, width = rooms.cells.shape
     no_trail = np.empty(0, np.int64)
     cells, flat_rooms = np.empty(height * width, np.uint8), rooms.cells.reshape(count, height * width)
-    for number in chosen:
+    for number, row in chosen:
         tree = nth_tree(nodes, bounds, number)
         for room in range(count):
             for cell in range(len(cells)):
                 cells[cell] = flat_rooms[room, cell]
             counts = play(tree, cells, width, rooms.starts[room], rules, memory, no_trail)
-            tables.collected[number, room], tables.moves[number, room] = counts.collected, counts.moves
-            tables.bumps[number, room], tables.quarter_turns[number, room] = counts.bumps, counts.quarter_turns
+            tables.collected[row, room], tables.moves[row, room] = counts.collected, counts.moves
+            tables.bumps[row, room], tables.quarter_turns[row, room] = counts.bumps, counts.quarter_turns
 
 
 @lru_cache(maxsize=8192)
 def _live_tree(tree: Tree) -> Tree:
     return prune(tree, GRID.ranges)
-
-
-_flat_tree = lru_cache(maxsize=8192)(flatten_grid_tree)
 
 
 def draw_rooms(
@@ -104,20 +101,22 @@ def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None
 
     Trees that differ only in dead branches are played once.
     """
-    numbers: dict[Tree, int] = {}
-    rows = [numbers.setdefault(_live_tree(tree), len(numbers)) for tree in trees]
-    flats = [_flat_tree(tree) for tree in numbers]
-    nodes, bounds = end_to_end(flats)
-    singly = np.diff(bounds) >= (0 if count_all or rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
-    tables = Counts(*np.empty((len(Counts._fields), len(flats), len(rooms.starts)), np.int64))
+    tables = Counts(*np.empty((len(Counts._fields), len(trees), len(rooms.starts)), np.int64))
     collected = tables.collected
     work = collected.size * rules.steps
     threads = (threads or usable_cores()) if work > LEAST_STEPS_TO_SHARE else 1
-    jobs = min(len(flats), threads * (1 + work // STEPS_PER_JOB // threads))
+    jobs = min(len(trees), threads * (1 + work // STEPS_PER_JOB // threads))
+    rows, first_rows = np.empty(len(trees), np.int64), dict[Tree, int]()
 
-    def job(first: int) -> None:
-        chosen = np.arange(first, len(flats), jobs)
-        slow = singly[chosen]
+    def job(number: int) -> None:
+        """It also readies its own trees, which one thread can do while another is in a kernel."""
+        part = slice(len(trees) * number // jobs, len(trees) * (number + 1) // jobs)
+        live = dict(enumerate(map(_live_tree, trees[part]), part.start))
+        rows[part] = played = [first_rows.setdefault(tree, place) for place, tree in live.items()]
+        own = [row for row, place in zip(played, live, strict=True) if row == place]
+        nodes, bounds = end_to_end([live[row] for row in own], CELL_NUMBERS)
+        chosen = np.column_stack([np.arange(len(own)), np.array(own, np.int64)])
+        slow = np.diff(bounds) >= (0 if count_all or rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
         if not slow.all():
             _play_lockstep(nodes, bounds, chosen[~slow], rooms, rules.steps, collected)
         if slow.any():
@@ -126,8 +125,8 @@ def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None
 
     run_jobs(job, jobs, threads)
     spotless = rooms.dirt == 0
-    counts = tables._replace(collected=(collected + spotless) / (rooms.dirt + spotless))
-    return Counts(*(table[rows if count_all or table is counts.collected else []] for table in counts))
+    shares = (collected[rows] + spotless) / (rooms.dirt + spotless)
+    return Counts(shares, *(table[rows if count_all else []] for table in tables[1:]))
 
 
 class GridSimulator(NamedTuple):

@@ -10,6 +10,7 @@ from robot.estimation.map_filter import CONTACT_SPACING_M
 from robot.maps.clearance import Clearance
 from robot.maps.plan import FloorPlan, Mask, box_around
 from robot.track import Table
+from sim.maps.distances import distances_to
 from sim.maps.reach import Reach
 
 VERTEX_SPACING_M = 0.025
@@ -17,11 +18,11 @@ MARGIN_M = 1.5  # around the robot's reach, which moved furniture can widen
 LARGEST_MOVABLE_M2 = 0.6
 
 
-def vertex_distances(obstacles: Mask, vertices_per_pixel: int) -> Table:
+def vertex_distances(obstacles: Mask, vertices_per_pixel: int, most: float = math.inf) -> Table:
     """From each vertex to the nearest obstacle square or edge of the plan, whose nearest point is always a vertex."""
     fine = np.pad(obstacles.repeat(vertices_per_pixel, 0).repeat(vertices_per_pixel, 1), 1, constant_values=True)
     touching = fine[1:, 1:] | fine[1:, :-1] | fine[:-1, 1:] | fine[:-1, :-1]
-    return np.asarray(ndimage.distance_transform_edt(~touching))
+    return distances_to(touching, most)
 
 
 def movable_things(plan: FloorPlan) -> Mask:

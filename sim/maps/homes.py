@@ -101,7 +101,8 @@ def _roughened(random: Random, free: Mask) -> Mask:
     patches = noise.random((height // _PATCH + 1, width // _PATCH + 1)) * random.uniform(0.05, 0.8)
     chances = patches.repeat(_PATCH, 0).repeat(_PATCH, 1)[:height, :width]
     for _ in range(2):
-        edge = free & ~ndimage.binary_erosion(free)
+        rim = np.pad(free, 1)
+        edge = free & ~(rim[:-2, 1:-1] & rim[2:, 1:-1] & rim[1:-1, :-2] & rim[1:-1, 2:])
         free[edge] = noise.random(int(edge.sum())) >= chances[edge]
         chances = chances * chances / 2
     return free

@@ -11,6 +11,7 @@ from robot.errors import InputError
 from robot.maps.plan import FloorPlan, Mask
 from robot.maps.swept import first_sweeps
 from robot.track import Table
+from sim.maps.distances import distances_to
 from sim.maps.floor_point import choosing
 from sim.maps.sweep import Sweep
 
@@ -30,8 +31,7 @@ class Reach:
         self.plan = plan
         self.radius_m = radius_m
         self.swath_m = swath_m
-        self.clearance_m = _clearance_m(plan)
-        self.fits = _own_region(plan, self.clearance_m >= radius_m)  # where the robot's centre can be
+        self.fits = _own_region(plan, has_room(plan, radius_m))  # where the robot's centre can be
         if not self.fits.any():
             raise InputError(
                 f"{plan.name}: a robot {2 * radius_m:g} m wide fits nowhere on this map. "
@@ -39,9 +39,13 @@ class Reach:
             )
 
     @cached_property
+    def clearance_m(self) -> Table:
+        return _clearance_m(self.plan)
+
+    @cached_property
     def floor(self) -> Mask:
         """All that it can sweep."""
-        from_fits_m = ndimage.distance_transform_edt(~self.fits) * self.plan.pixel_m
+        from_fits_m = distances_to(self.fits, self.swath_m / 2 / self.plan.pixel_m + 0.5) * self.plan.pixel_m
         return np.asarray(self.plan.free & (from_fits_m <= self.swath_m / 2))
 
     @cached_property
@@ -68,11 +72,16 @@ class Reach:
         return self.sweep(rows - rows[:1] * (1, 0, 0)).coverage(until_s)
 
 
-@lru_cache(maxsize=1)  # a plan is measured as it is loaded, and again for its use
-def _clearance_m(plan: FloorPlan) -> Table:
+def _clearance_m(plan: FloorPlan, most_m: float = math.inf) -> Table:
     """From each pixel's centre to the side of the nearest obstacle pixel."""
-    to_obstacle_centre = ndimage.distance_transform_edt(np.pad(plan.free, 1))[1:-1, 1:-1]
+    to_obstacle_centre = distances_to(~np.pad(plan.free, 1), most_m / plan.pixel_m + 0.5)[1:-1, 1:-1]
     return np.asarray((to_obstacle_centre - 0.5) * plan.pixel_m)
+
+
+@lru_cache(maxsize=2)  # a plan is measured as it is loaded, and again for its use
+def has_room(plan: FloorPlan, radius_m: float) -> Mask:
+    """The pixels on whose centre a disc of this size touches nothing."""
+    return _clearance_m(plan, radius_m) >= radius_m
 
 
 def _own_region(plan: FloorPlan, fits: Mask) -> Mask:
@@ -89,7 +98,7 @@ def _own_region(plan: FloorPlan, fits: Mask) -> Mask:
 
 def cut_off_note(plan: FloorPlan, radius_m: float) -> str | None:
     """What to say if much of the plan has room for the robot, and no way there."""
-    fits = _clearance_m(plan) >= radius_m
+    fits = has_room(plan, radius_m)
     own = _own_region(plan, fits)
     if not (others := fits & ~own).any():
         return None
