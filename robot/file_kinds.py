@@ -28,6 +28,8 @@ class Kind(Enum):
     OTHER = "another kind of file"
 
 
+# The title that `show` prints, or else a first test.
+RULES_OPENING = re.compile(r"\s*# (blind )?\w+ policy, |([ \t]*+(#.*+|\w++ ?: .*+)?\r?\n)*+[ \t]*+if ", re.I)
 # The first that fits counts. A schema quotes a policy's format, and a log's table has a path's columns.
 _OPENINGS = {
     Kind.LOG: re.compile(r"\ufffdMCAP"),
@@ -54,6 +56,8 @@ def kind_of(file: Path) -> Kind:
     for kind, opening in _OPENINGS.items():
         if opening.match(head):
             return kind
+    if RULES_OPENING.match(head):
+        return Kind.POLICY
     by_suffix = _KINDS_BY_SUFFIX.get(file.suffix.lower(), Kind.OTHER)
     if by_suffix is Kind.PICTURE:
         return Kind.MAP if _is_map_image(file) else by_suffix

@@ -38,10 +38,12 @@ def read_text(path: StrPath, max_bytes: int) -> str:
 
 
 def read_json(path: StrPath, max_bytes: int) -> Any:
+    return parse_json(read_bytes(path, max_bytes), path)
+
+
+def parse_json(content: bytes, path: StrPath) -> Any:
     try:
-        return json.loads(
-            read_bytes(path, max_bytes), object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite
-        )
+        return json.loads(content, object_pairs_hook=_without_repeats, parse_float=_finite, parse_constant=_finite)
     except RecursionError as error:
         raise InputError(f"{path}: nested too deeply. Check that it is the right file.") from error
     except ValueError as error:

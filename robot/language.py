@@ -1,6 +1,7 @@
 """What a world's policies can sense and do: how they are read, written and worded, and what runs them."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from pydantic import Field
 from robot.controller import Controller
 from robot.legs import Limits
 from robot.profile import RobotProfile, Sensor
-from robot.records import Record, is_number, suggest
+from robot.records import Record, is_number, number_text, suggest
 from robot.tree import MAX_DEPTH, MAX_NODES, Branch, Leaf, Tree, count_nodes, preorder
 
 NAME = "[a-z][a-z0-9_]{0,39}"  # of a user's sense, leaf, number or chassis
@@ -58,7 +59,7 @@ class Sense:
         if self.wording and (words := self.wording(threshold)):
             return words
         is_flag = self.whole and (self.least, self.greatest) == (0, 1)
-        return f"not {self.name}" if is_flag and 0 < threshold <= 1 else f"{self.name} < {threshold:g}"
+        return f"not {self.name}" if is_flag and 0 < threshold <= 1 else f"{self.name} < {number_text(threshold)}"
 
 
 class Setup(NamedTuple):
@@ -74,6 +75,7 @@ class Language[Genome](ABC):
     key: str  # of the genome in a policy file: "tree" or "tape"
     unit: str  # that its size is counted in
     guard_revision = 1  # raised when its guard comes to act otherwise
+    rule: re.Pattern[str] | None = None  # how a leaf or a run of moves begins in its rules, if that tells its world
     by_cells = False  # it senses and sweeps whole cells
     senses: Mapping[str, Sense] = {}
     leaves: Collection[str] = ()
@@ -98,6 +100,10 @@ class Language[Genome](ABC):
 
     @abstractmethod
     def rules(self, genome: Genome) -> str: ...
+
+    @abstractmethod
+    def read_rule(self, words: str, moves_before: int) -> Any:
+        """A line of `rules` that is no test, as the data of a leaf or as moves. Raises ValueError."""
 
     @abstractmethod
     def controller(self, genome: Genome, setup: Setup) -> Controller:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -12,8 +13,8 @@ from pydantic import Field, GetPydanticSchema, ValidationInfo, field_serializer,
 from robot.controller import Controller
 from robot.display import as_html
 from robot.errors import InputError, note
-from robot.file_kinds import Kind
-from robot.files import StrPath, read_json
+from robot.file_kinds import RULES_OPENING, Kind, kind_of
+from robot.files import StrPath, parse_json, read_bytes
 from robot.floor.controller import Observation
 from robot.floor.language import FLOOR
 from robot.floor.state import Move
@@ -24,14 +25,14 @@ from robot.legs import Limits
 from robot.outputs import save
 from robot.profile import RobotProfile, Sensor
 from robot.records import Record
-from robot.tape import TapeLanguage
+from robot.rules import policy_data, settings_lines
+from robot.tape import MAX_TAPE_MOVES, TapeLanguage
 from robot.tree import FloorLeaf, Tape, Tree
 
 FORMAT = "evosweep-policy"
 VERSION = 1
 MAX_POLICY_BYTES = 4_000_000
 MAX_STEPS = 10_000_000
-MAX_TAPE_MOVES = 100_000
 MOST_NOTES = 3
 BUILT_IN_FOLDER = Path(__file__).with_name("policies")
 
@@ -117,7 +118,15 @@ class Policy(Record):
         return f"<{self.title}>"
 
     def __str__(self) -> str:
-        return f"# {self.title}\n{self.rules()}"
+        """Its rules, and any settings of its own. This text reads back as a policy that does the same."""
+        title = f"# {self.title}"
+        if isinstance(score := self.made.get("score"), float):
+            checked = "checksum" in self.made
+            title += f", scored {score:.4f}" if checked else f", trained to {score:.4f} (before any edit by hand)"
+        elif self.made.get("edited"):
+            title += ", edited since its training. `evosweep evaluate` gives its score"
+        settings = self.model_dump(mode="json", exclude_defaults=True, exclude={"made", "tree", "tape"})
+        return "\n".join([title, self.rules(), *(["", *settings_lines(settings)] if len(settings) > 1 else [])])
 
     def _repr_html_(self) -> str:
         return as_html(self.title, self.made, self.rules())
@@ -170,6 +179,15 @@ class Policy(Record):
         made = {name: value for name, value in policy.made.items() if name not in ("score", "checksum")}
         return policy.model_copy(update={"made": made | {"edited": True}})
 
+    @classmethod
+    def from_rules(cls, text: str, source: object = "the rules") -> Self:
+        """From what `str` gives, edited or not. Raises InputError, whose message starts with `source`."""
+        return cls.parse(policy_data(text, LANGUAGES, source), source)
+
+    def save_rules(self, path: StrPath) -> None:
+        """As text to edit, which loads like any policy file. Raises StorageError."""
+        save(path, Kind.POLICY, f"{self}\n")
+
     def save(self, path: StrPath) -> None:
         """An earlier policy of that name is kept under another. Raises StorageError."""
         save(path, Kind.POLICY, json.dumps(self.to_data(), separators=(",", ":"), allow_nan=False) + "\n")
@@ -218,4 +236,11 @@ def read_policy(source: PolicySource) -> Policy:
                 f"or name a built-in: {', '.join(built_in)}."
             )
         path = built_in[str(source).lower()]
-    return Policy.from_data(read_json(path, MAX_POLICY_BYTES), source)
+    content = read_bytes(path, MAX_POLICY_BYTES)
+    text = content.decode(json.detect_encoding(content), "replace")  # PowerShell's `>` writes UTF-16
+    is_json = re.match(r"\s*[{[]", text) or (path.suffix.lower() == ".json" and not RULES_OPENING.match(text))
+    if is_json:
+        return Policy.from_data(parse_json(content, path), source)
+    if (kind := kind_of(path)) not in (Kind.POLICY, Kind.OTHER):
+        raise InputError(f"{source}: this is {kind.value}, not a policy. Check the order of the arguments.")
+    return Policy.from_rules(text, source)

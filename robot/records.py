@@ -1,7 +1,9 @@
 """The base of every group of settings, and one way to report what is wrong with them."""
 
 import difflib
+import math
 import re
+from contextlib import suppress
 from numbers import Real
 from typing import Any, Literal, Self, get_args, get_origin
 
@@ -61,8 +63,23 @@ def is_number(value: object) -> bool:
     return type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
 
 
+def number_text(value: float) -> str:
+    """Short, and read back as the very same number."""
+    return short if float(short := f"{value:g}") == value else repr(value)
+
+
+def number_in(text: str) -> float:
+    """Raises ValueError, with a remedy."""
+    with suppress(ValueError):
+        if math.isfinite(number := float(text)):
+            return number
+    raise ValueError(f"{text!r:.60} is not a number. Write one such as 0.25, with a point and no unit")
+
+
 def plain_name(name: object) -> str:
-    return str(name).strip().lower().replace("-", "_").replace(" ", "_")
+    """As Python would have it, where `from` is `from_`."""
+    plain = str(name).strip().lower().replace("-", "_").replace(" ", "_")
+    return "from_" if plain == "from" else plain
 
 
 def name_of(code: Any) -> str:

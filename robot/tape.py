@@ -1,5 +1,6 @@
 """Tapes. The robot starts facing right, and drives each run of equal moves as one motion."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -14,6 +15,7 @@ from robot.motion import End, Motion, Outcome, shortest_turn_cdeg
 from robot.tree import Tape
 
 LONGEST_MOTION_M = 5.0
+MAX_TAPE_MOVES = 100_000
 
 
 def runs_of(tape: Sequence[str]) -> list[tuple[str, int]]:
@@ -62,6 +64,7 @@ def _stretches(tape: Sequence[str], most_moves: int) -> Iterator[tuple[int, str,
 
 class TapeLanguage(Language[Tape]):
     key, unit = "tape", "move"
+    rule = re.compile(rf"({'|'.join(MOVES)}) \d")
 
     def read(self, data: Any) -> Tape:
         return tuple(map(read_move, data))
@@ -80,6 +83,16 @@ class TapeLanguage(Language[Tape]):
 
     def rules(self, tape: Tape) -> str:
         return textwrap.fill(", ".join(f"{move}_{count}" for move, count in runs_of(tape)), 100).replace("_", " ")
+
+    def read_rule(self, words: str, moves_before: int) -> list[str]:
+        moves: list[str] = []
+        for run in filter(None, map(str.strip, re.split("[,;]", words))):
+            if not (counted := re.fullmatch(r"(\w+) (\d{1,9})", run)):
+                raise ValueError(f"{run!r:.60} is no run of moves. Write a move and its count, as in `up 3`")
+            if moves_before + len(moves) + int(counted[2]) > MAX_TAPE_MOVES:
+                raise ValueError(f"past the limit of {MAX_TAPE_MOVES:,} moves. Use a shorter tape")
+            moves += [read_move(counted[1])] * int(counted[2])
+        return moves
 
     def controller(self, tape: Tape, setup: Setup) -> TapeController:
         return TapeController(tape, setup)

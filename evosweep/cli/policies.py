@@ -31,26 +31,23 @@ def evaluate(policy: PolicyArgument, as_json: Json = False, **flags: Any) -> Non
 
 def show(
     policy: PolicyArgument,
-    save: Annotated[str | None, Option(metavar="FILE", help="Also draw it, to a .png or .gif file.")] = None,
+    save: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Write it as a policy (.json), as rules to edit (.txt), or draw it (.png, .gif)."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Print a policy as readable rules."""
+    """Print a policy as rules, which can be edited and loaded back."""
+    from evosweep.showing import save_policy
     from robot.grid.cells import EXACTLY_CLEAN
 
     loaded = evosweep.load_policy(policy)
-    if save:
-        evosweep.draw_policy(policy, save)
-        tell(f"Saved {save}")
-    title = f"# {loaded.title}"
-    if isinstance(score := loaded.made.get("score"), float):
-        checked = "checksum" in loaded.made
-        title += f", scored {score:.4f}" if checked else f", trained to {score:.4f} (before any edit by hand)"
-    elif loaded.made.get("edited"):
-        title += f", edited since its training. For its score: evosweep evaluate {policy}"
-    if " is 0" in loaded.rules():
-        title += f'\n# In the file, "is 0" is the threshold {EXACTLY_CLEAN:g}. With 0, the test would never be true.'
+    save_policy(policy, save or [])
+    for file in save or []:
+        tell(f"Saved {file}")
+    hint = f'\n# In a .json file, "is 0" is the threshold {EXACTLY_CLEAN:g}. With 0, the test would never be true.'
     figures = {"world": loaded.world, "nodes": loaded.nodes, "rules": loaded.rules(), "made": loaded.made}
-    report(as_json, figures, f"{title}\n{loaded.rules()}")
+    report(as_json, figures, str(loaded) + hint * (" is 0" in loaded.rules()))
 
 
 @takes(f"save size frames map seed steps minutes world robot drift blind {ROOM}")

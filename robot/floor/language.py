@@ -1,6 +1,7 @@
 """What a floor tree can sense and do."""
 
 import pkgutil
+import re
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 from importlib import import_module
@@ -17,7 +18,7 @@ from robot.floor.guard import REVISION
 from robot.language import CONTROLLER, Own, OwnSense, Setup, TreeLanguage
 from robot.legs import Limits
 from robot.plugins import load_plugin, plugin_names
-from robot.records import is_number, suggest
+from robot.records import is_number, number_in, number_text, suggest
 from robot.tree import Branch, FloorLeaf, Leaf, Tree, preorder
 
 RUN_MINUTES, STOPPING_RUN_MINUTES = 30, 120  # the second, for a tree that can end by itself
@@ -85,8 +86,20 @@ class FloorLanguage(TreeLanguage):
     def describe_leaf(self, leaf: Leaf) -> str:
         fields = self.write_leaf(leaf)
         kind = self.leaves[fields.pop("do")]
-        numbers = ", ".join(f"{key} {value:g}" for key, value in fields.items())
+        numbers = ", ".join(f"{key} {number_text(value)}" for key, value in fields.items())
         return (kind.wording or kind.name) + f" ({numbers})" * bool(numbers)
+
+    def read_rule(self, words: str, moves_before: int) -> dict[str, Any]:
+        name, bracket, inside = map(str.strip, words.partition("("))
+        if bracket and not inside.endswith(")"):
+            raise ValueError("a leaf's numbers end with `)`. Add it, or remove what follows it")
+        names = {kind.wording.lower(): kind.name for kind in self.leaves.values() if kind.wording}
+        fields: dict[str, Any] = {"do": names.get(name, name)}
+        for part in filter(None, map(str.strip, re.split("[,;]", inside[:-1]))):
+            if not (pair := re.fullmatch(r"([a-z]\w*)(?: ?[=:] ?| )(.+)", part)) or pair[1] in fields:
+                raise ValueError(f"{part!r:.60} is out of place. Name each number once, as in (turn_deg 37.5, ...)")
+            fields[pair[1]] = number_in(pair[2])
+        return fields
 
     def leaf_schema(self) -> dict[str, Any]:
         def schema(kind: LeafKind) -> dict[str, Any]:

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from robot.policy import MAX_TAPE_MOVES
 from robot.records import Record, pair
+from robot.tape import MAX_TAPE_MOVES
 
 MAX_ARENA_UNITS = 2_000
 MAX_OBSTACLES = 1_000

@@ -9,8 +9,8 @@ from robot.errors import InputError, note
 from robot.grid.cells import MOVE_NAMES
 from robot.legs import Limits
 from robot.maps.plan import FloorPlan, Point
-from robot.policy import MAX_TAPE_MOVES, Policy
-from robot.tape import runs_of
+from robot.policy import Policy
+from robot.tape import MAX_TAPE_MOVES, runs_of
 from sim.body import drive
 from sim.floor.body import FloorBody
 from sim.maps.reach import Reach
