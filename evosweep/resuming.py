@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evosweep.settings import HOW_IT_RUNS, TrainSettings, merged
+from evosweep.settings import HOW_IT_RUNS, TrainSettings, in_brief, merged
 from ga.checkpoints import Checkpoint, CheckpointFolder
 from robot.errors import InputError, note
 
@@ -47,9 +47,11 @@ def resumed_settings(settings: TrainSettings) -> TrainSettings | None:
     before, now = saved.settings, _lasting(resumed)
     for name in sorted({*before, *now} - HOW_IT_RUNS - {"map"}):
         if before.get(name) != now.get(name):
+            was, asked = (in_brief(recipe).get(name.rstrip("_")) for recipe in (before, now))
+            instead = "as it was then" if was == asked else f"not {'its default' if asked is None else asked}"
             raise InputError(
-                f"{path}: it was trained with {name} {before.get(name, 'at its default')}, not "
-                f"{now.get(name, 'its default')}. Resume without changing that, or train anew without --resume."
+                f"{path}: it was trained with {name.rstrip('_')} {'at its default' if was is None else was}, "
+                f"{instead}. Resume without changing that, or train anew without --resume."
             )
     return resumed
 

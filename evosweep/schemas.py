@@ -12,6 +12,7 @@ from robot.policy import FORMAT, LANGUAGES, VERSION, Policy
 from robot.profile import RobotProfile
 
 DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+_OF_A_START = ("Start", "Policy", "Own", "OwnSense", "RoomKind")  # users give only its name
 
 
 def policy_schema() -> dict[str, Any]:
@@ -31,6 +32,8 @@ def settings_schema() -> dict[str, Any]:
     schema = TrainSettings.model_json_schema()
     # Several versions of pydantic crash if a record is named as a validator's input type.
     schema["properties"]["robot"]["anyOf"] = [{"type": "string"}, {"$ref": "#/$defs/RobotProfile"}]
+    schema["properties"]["from"] = {"type": "string", "description": schema["properties"].pop("from_")["description"]}
+    schema["$defs"] = {name: part for name, part in schema["$defs"].items() if name not in _OF_A_START}
     return schema
 
 

@@ -9,6 +9,7 @@ from ga.default import DefaultSearch
 from ga.floor_default import BlendingSearch
 from ga.floor_genes import FloorGenes
 from ga.grid_genes import GridGenes, UsefulGridGenes
+from ga.rates import DefaultRates
 from ga.search import Search
 from ga.tapes import ClassicTapeSearch, TapeGenes
 from ga.tapes_default import DefaultTapeSearch
@@ -57,19 +58,26 @@ def with_checked_choices(settings: TrainSettings, add_declared: bool) -> TrainSe
     return settings.model_copy(update={"senses": senses, "leaves": leaves}) if own else settings
 
 
+def _rates(settings: TrainSettings) -> DefaultRates:
+    """With room for the start, however large it is."""
+    least = settings.start.policy.nodes if settings.start else 0
+    return settings.default.model_copy(update={"max_nodes": max(least, settings.default.max_nodes)})
+
+
 def _grid(settings: TrainSettings, task: Any, own: Operators) -> Search[Any]:
     is_classic = settings.algorithm == "classic"
     genes = (GridGenes() if is_classic else UsefulGridGenes(settings.blind)).only(settings.senses, settings.leaves)
     if is_classic:
         return ClassicSearch(genes, settings.population or 100, settings.classic, own.selection, own.mutation)
-    return DefaultSearch(genes, settings.population or 400, settings.default, own.selection, own.mutation)
+    return DefaultSearch(genes, settings.population or 400, _rates(settings), own.selection, own.mutation)
 
 
 def _floor(settings: TrainSettings, task: Any, own: Operators) -> Search[Any]:
     genes = FloorGenes(task.language, task.robot.senses).only(settings.senses, settings.leaves)
     if settings.algorithm == "classic":
         return ClassicSearch(genes, settings.population or 100, settings.classic, own.selection, own.mutation)
-    return BlendingSearch(genes, settings.population or task.population, settings.default, own.selection, own.mutation)
+    kind = DefaultSearch if settings.random_search else BlendingSearch  # a blend of strangers is nonsense
+    return kind(genes, settings.population or task.population, _rates(settings), own.selection, own.mutation)
 
 
 def _target(settings: TrainSettings, task: Any, own: Operators) -> Search[Any]:
@@ -85,3 +93,11 @@ SEARCHES: dict[str, Callable[[TrainSettings, Any, Operators], Search[Any]]] = {
     "floor": _floor,
     "target": _target,
 }
+
+
+def make_search(settings: TrainSettings, task: Any, own: Operators) -> Search[Any]:
+    search = SEARCHES[settings.world](settings, task, own)
+    search.at_random = settings.random_search
+    if settings.start:
+        search.begin_with(settings.start.policy.genome)
+    return search

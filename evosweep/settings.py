@@ -183,6 +183,14 @@ class TrainSettings(Settings, TaskSettings):
 HOW_IT_RUNS = {"generations", "minutes", "threads", "scheduler", "out", "history", "checkpoint", "resume"}
 
 
+def in_brief(recipe: dict[str, Any]) -> dict[str, Any]:
+    """With its maps and its start by name alone, and under the names that users give."""
+    brief = {name.rstrip("_"): value for name, value in recipe.items()}
+    if isinstance(brief.get("from"), dict):
+        brief["from"] = brief["from"]["name"]
+    return brief | ({"map": [Path(file).name for file in brief["map"]]} if "map" in brief else {})
+
+
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """`base` with the changes that are not None, group by group."""
     result = dict(base)
@@ -196,14 +204,19 @@ def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 def read_settings(path: StrPath) -> dict[str, Any]:
     """The settings that a file gives, checked. Files that it names lie relative to its own folder."""
-    folder, data = Path(path).parent, {}
+    folder, data, start = Path(path).parent, {}, {}
     for key, value in read_yaml(path).items():
-        name = str(key).strip().lower()
-        if name == "robot" and isinstance(value, str) and (folder / value).is_file():
+        name = plain_name(key)
+        if name in ("robot", "from_") and isinstance(value, str) and (folder / value).is_file():
             value = folder / value
         elif name in ("out", "history", "checkpoint") and isinstance(value, str):
             value = folder / Path(value).expanduser()
         elif name == "map" and isinstance(value, str | list):
             value = [folder / Path(str(file)).expanduser() for file in one_or_many(value)]
-        data[key] = value
-    return TrainSettings.parse(data, path).model_dump(exclude_unset=True)
+        if name == "from_":
+            start = {
+                name: value if isinstance(value, Path) else str(value)
+            }  # it is read once it is clear that no flag overrides it
+        else:
+            data[key] = value
+    return TrainSettings.parse(data, path).model_dump(exclude_unset=True) | start

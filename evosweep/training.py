@@ -4,20 +4,22 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 from evosweep import unused_settings
 from evosweep.resuming import checkpoint_path, fresh_checkpoint, resumed_settings
-from evosweep.searches import SEARCHES, Operators, with_checked_choices
-from evosweep.settings import TrainSettings, merged, read_settings
+from evosweep.searches import Operators, make_search, with_checked_choices
+from evosweep.settings import TrainSettings, in_brief, merged, read_settings
+from evosweep.starting import following_start, read_start
 from ga.checkpoints import Checkpointer, CheckpointFolder
 from ga.loop import Evolution
+from ga.racing import Judge
 from ga.trees import Mutation, Selection
 from robot.evolution import Generation, Listener, Population, TrainResult
 from robot.file_kinds import Kind
 from robot.files import StrPath
 from robot.outputs import check_outputs, save_table
+from robot.records import plain_name
 from robot.signals import StopRequest, stopping
 from sim.task import Fitness
 from sim.worlds import world_named
@@ -31,10 +33,12 @@ def train_settings(
     Raises InputError, or StorageError if one of the training's files could not be written.
     """
     from_file = read_settings(file) if file else {}
+    arguments = {plain_name(name): value for name, value in arguments.items()}
     given = merged(from_file, arguments)
-    settings = TrainSettings.parse(merged({"out": default_out}, given), "settings")
+    start = given.get("from_")
+    settings = TrainSettings.parse(merged({"out": default_out}, given | {"from_": read_start(start)}), "settings")
     resumed = resumed_settings(settings) if settings.resume else None
-    settings = resumed or settings
+    settings = resumed or following_start(settings)
     unused = unused_settings.in_training(settings)
     unused_settings.refuse(merged({}, arguments), unused)
     unused_settings.mention(from_file, unused, file)  # one file may serve several worlds or algorithms
@@ -42,7 +46,7 @@ def train_settings(
     checkpoint = checkpoint_path(settings)
     outputs = [(settings.out, Kind.POLICY), (settings.history, Kind.TABLE), (picture, Kind.PICTURE)]
     of_checkpoint = [(path, Kind.CHECKPOINT) for path in CheckpointFolder(checkpoint).files] if checkpoint else []
-    check_outputs([*outputs, *of_checkpoint], [file, *settings.map_files])
+    check_outputs([*outputs, *of_checkpoint], [file, start, *settings.map_files])
     return settings
 
 
@@ -56,7 +60,7 @@ class Trainer:
         self._remarks: dict[str, Any] = {}  # for the policy's `made`
         self.task = world_named(settings.world).task(settings, self._operators.fitness)
         unused_settings.mention(settings, self.task.unused)
-        search = SEARCHES[settings.world](settings, self.task, self._operators)
+        search = make_search(settings, self.task, self._operators)
         self._evolution = Evolution(search, self.task.scorer, self.task.size, settings.seed)
         self._checkpointer = folder and Checkpointer(folder, fresh_checkpoint(settings), settings.resume, settings.out)
         self.train_s = self._checkpointer.begin(self._evolution) if self._checkpointer else 0.0
@@ -89,7 +93,7 @@ class Trainer:
 
     def follow_task(self) -> None:
         """After its task has been changed. Parents are then chosen by how they would do at the new one."""
-        search = SEARCHES[self.settings.world](self.settings, self.task, self._operators)
+        search = make_search(self.settings, self.task, self._operators)
         search.restore(self._evolution.search.save())
         search.tell(self.task.scorer(search.candidates, len(self.history)))
         self._evolution.search, self._evolution.scorer = search, self.task.scorer
@@ -125,11 +129,10 @@ class Trainer:
         settings, history, interrupted = self.settings, self.history, self.share_done < 1
         if self._checkpointer:
             self._checkpointer.save(self._evolution, self.train_s, finished=not interrupted)
-        policy, score, details = self.task.result(self._evolution.search.champion(self.task.judge))
-        recipe = settings.recipe() | {"generations": len(history)}
+        judge = Judge(self.task.judge, self.task.judging_rounds)
+        policy, score, details = self.task.result(self._evolution.search.champion(judge))
+        recipe = in_brief(settings.recipe()) | {"generations": len(history)}
         recipe.pop("robot", None)  # the policy holds it already
-        if settings.maps:
-            recipe["map"] = [Path(file).name for file in settings.maps]
         made = {"seed": recipe.pop("seed"), "settings": recipe, "score": round(score, 5), "checksum": policy.checksum}
         if own := [name for name, operator in self._operators._asdict().items() if operator]:
             made["own_operators"] = own
@@ -161,6 +164,7 @@ def train(
     With a third parameter, it is also given their `bumps`, `distance_m` and `duration_s`.
     `selection(scores, count, random)` returns the places of `count` parents. `mutation(tree, random)` returns a child.
     `watch` shows the training in a window, and `save` draws that view to a PNG or GIF file.
+    The flag `--from` is `from_` here, and also takes a Policy.
     `default_out` is written if neither the arguments nor the settings file name a policy file.
     """
     unused_settings.mention({"watch": watch}, unused_settings.beside_picture(save))

@@ -5,8 +5,9 @@ from random import Random
 
 import numpy as np
 
+from ga.racing import Judge, race
 from ga.rates import DefaultRates
-from ga.search import Child, Judge, best_first
+from ga.search import Child, best_first
 from ga.trees import (
     TreeSearch,
     change_any_node,
@@ -84,9 +85,10 @@ class DefaultSearch(TreeSearch[DefaultRates]):
         """The best finalist, stripped of every branch that does not earn its nodes."""
 
         def best_of(trees: Sequence[Tree]) -> Tree:
-            return trees[best_first(merits(trees, judge(trees), self.rates.node_cost))[0]]
+            return race(judge, trees, -merits(trees, np.zeros(len(trees)), self.rates.node_cost))
 
-        champion = best_of(self.finalists()[: self.most_finalists])
+        finalists = [self.start, *self.finalists()[: self.most_finalists]]
+        champion = best_of([tree for tree in dict.fromkeys(finalists) if tree])
         while (better := best_of([*smaller_trees(champion), champion])) != champion:
             champion = better
         return champion

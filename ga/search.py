@@ -1,7 +1,7 @@
 """What every search has in common: it hands out candidates, and takes back scores."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from threading import Lock
@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ga.racing import Judge
 from robot.evolution import Population, Scores
 
+KEPT_AT_RANDOM = 0.04  # of the population
+
 type Child[Candidate] = tuple[Candidate, tuple[Candidate, ...]]  # with its parents
-type Judge[Candidate] = Callable[[Sequence[Candidate]], Scores]
 
 
 def best_first(scores: Scores) -> list[int]:
@@ -50,12 +52,14 @@ class Search[Candidate: Hashable](ABC):
     """Its only randomness is the generator passed in."""
 
     key: str  # of the candidates in a checkpoint
+    at_random = False  # a control: it breeds nothing, and draws all but its best few anew
 
     def __init__(self, size: int) -> None:
         self.size = size
         self.candidates: list[Candidate] = []
         self.scores: Scores = np.zeros(0)
         self._parents: list[tuple[Candidate, ...]] = []
+        self.start: Candidate | None = None
 
     @abstractmethod
     def breed(self, random: Random) -> Iterable[Child[Candidate]]:
@@ -68,10 +72,20 @@ class Search[Candidate: Hashable](ABC):
     @abstractmethod
     def read(self, data: Any) -> Candidate: ...
 
+    def begin_with(self, start: Candidate) -> None:
+        """The first generation is bred from this one, and holds it."""
+        self.start, self.candidates, self.scores = start, [start], np.zeros(1)
+
+    def _drawn(self, random: Random) -> list[Child[Candidate]]:
+        kept = Search.finalists(self)[: max(1, round(self.size * KEPT_AT_RANDOM))]
+        self.candidates, self.scores = [], np.zeros(0)
+        return [*((best, ()) for best in kept), *islice(self.breed(random), self.size - len(kept))]
+
     def ask(self, random: Random) -> Sequence[Candidate]:
         """`candidates` is whole once all of these have been looked at."""
-        brood = Brood(children := self.breed(random), self.size)
-        brood.breed_up_to(self.size * isinstance(children, list))
+        brood = Brood(children := self._drawn(random) if self.at_random else self.breed(random), self.size)
+        if isinstance(children, list):
+            brood.breed_up_to(self.size)
         self.candidates, self._parents = brood.candidates, brood.parents
         return brood
 
@@ -87,7 +101,6 @@ class Search[Candidate: Hashable](ABC):
         return list(dict.fromkeys(self.candidates[place] for place in best_first(self.scores)))
 
     def champion(self, judge: Judge[Candidate]) -> Candidate:
-        """`judge` scores on episodes that had no part in training."""
         return self.finalists()[0]
 
     def save(self) -> dict[str, Any]:

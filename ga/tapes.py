@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ga.search import Child, Judge, Search
+from ga.racing import Judge
+from ga.search import Child, Search
 
 DIRECTIONS = 4  # up, down, left and right; a tape is never bred to stay
 
@@ -34,7 +35,7 @@ class TapeSearch(Search[bytes]):
 
     def champion(self, judge: Judge[bytes]) -> bytes:
         """The shortest of the best."""
-        scores = judge(tapes := self.finalists())
+        scores = judge.score(tapes := self.finalists(), 0)
         best = (tape for tape, score in zip(tapes, scores, strict=True) if score == scores.max())
         return min(best, key=lambda tape: len(self.useful_part(tape)))
 

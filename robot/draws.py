@@ -7,6 +7,7 @@ CHOOSING = -1  # picking the champion
 SCORING = -2  # the score in the policy file
 EVALUATING = -3  # `evaluate`, `watch` and the emulators
 VALIDATING = -4  # the runs that a log is held against
+CHOOSING_ON = 1_000_000_000  # and those after it: further rounds of picking the champion, in the homes of training
 
 
 def _scramble(value: int) -> int:

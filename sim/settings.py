@@ -11,9 +11,9 @@ from pydantic import BeforeValidator, Field, model_validator
 from robot.draws import MAX_SEED
 from robot.floor.language import MAP_PARTS
 from robot.grid.room import RoomKind
-from robot.policy import MAX_STEPS, WorldName
+from robot.policy import MAX_STEPS, Policy, WorldName
 from robot.profile import RobotProfile
-from robot.records import plain_name
+from robot.records import Record, plain_name
 from sim.target.settings import TargetSettings
 
 MAX_POPULATION = 100_000
@@ -90,6 +90,13 @@ class EpisodeSettings(WorldSettings):
     threads: int | None = Field(None, ge=1, le=1024)
 
 
+class Start(Record):
+    """The policy that a training begins with. A checkpoint holds it whole, so its file may change."""
+
+    name: str
+    policy: Policy
+
+
 class TaskSettings(WorldSettings):
     world: WorldName = "grid"
     algorithm: Literal["default", "classic"] = "default"
@@ -102,6 +109,8 @@ class TaskSettings(WorldSettings):
     senses: Names | None = Field(None, description="The only ones that trees may test")
     leaves: Names | None = Field(None, description="The only ones that trees may have")
     navigate: bool = Field(False, description="Floor trees may use a map of the home")
+    from_: Start | Literal["nothing"] | None = Field(None, description="A policy to begin with, or `nothing`")
+    random_search: bool = Field(False, description="A control: breed nothing, and draw all but the best few anew")
     target: TargetSettings = TargetSettings()
     threads: int | None = Field(None, ge=1, le=1024, description="By default, one for each core")
     out: PathText | None = Field(None, description="The policy file to write")
@@ -113,6 +122,12 @@ class TaskSettings(WorldSettings):
         return data | {"world": "floor"} if "world" not in named and named.get("navigate") is True else data
 
     @property
+    def start(self) -> Start | None:
+        return self.from_ if isinstance(self.from_, Start) else None
+
+    @property
     def navigates(self) -> bool:
-        """Naming a sense or leaf that needs a map asks for it too."""
+        """Naming a sense, leaf or start that needs a map asks for it too."""
+        if self.start and self.start.policy.needs_map:
+            return True
         return self.navigate or not MAP_PARTS.isdisjoint((*(self.senses or ()), *(self.leaves or ())))

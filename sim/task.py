@@ -8,9 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from robot.draws import CHOOSING
+from robot.draws import CHOOSING, CHOOSING_ON, SCORING
+from robot.errors import note
 from robot.evolution import Scorer, Scores
-from robot.policy import Policy
+from robot.policy import Policy, load_policy
 from robot.profile import RobotProfile
 from robot.track import Table
 from robot.tree import Tree, count_nodes
@@ -34,6 +35,7 @@ class Task[Candidate: Hashable](ABC):
     unused: ClassVar[Unused] = {}  # settings that are harmless here, and are only mentioned
     scored_where = ""  # follows the champion's score in a sentence
     generations: int  # how many to run if the user gives neither generations nor minutes
+    judging_rounds = 1  # at most
 
     def __init__(self, settings: TaskSettings) -> None:
         self.settings, self.robot = settings, settings.robot or RobotProfile()
@@ -47,7 +49,7 @@ class Task[Candidate: Hashable](ABC):
     @abstractmethod
     def result(self, champion: Candidate) -> Result: ...
 
-    def judge(self, finalists: Sequence[Candidate]) -> Scores:
+    def judge(self, finalists: Sequence[Candidate], round: int) -> Scores:
         return self.scorer(finalists, CHOOSING)
 
     def workers_scorer(self) -> Scorer[Candidate]:
@@ -101,13 +103,45 @@ class TreeScorer:
 
 class TreeTask(Task[Tree]):
     scorer: TreeScorer
-    judging_episodes: int
+    judging_episodes: int  # in each round
     scored_where = " on unseen episodes"
+
+    def __init__(self, settings: TaskSettings, own_fitness: bool) -> None:
+        super().__init__(settings)
+        self.own_fitness = own_fitness
 
     size = staticmethod(count_nodes)
 
-    def judge(self, finalists: Sequence[Tree]) -> Scores:
-        return replace(self.scorer, episodes=self.judging_episodes)(finalists, CHOOSING)
+    def judge(self, finalists: Sequence[Tree], round: int) -> Scores:
+        return replace(self.scorer, episodes=self.judging_episodes)(
+            finalists, CHOOSING_ON + round if round else CHOOSING
+        )
+
+    def scored(self, champion: Tree, simulator: Simulator, episodes: int, baselines: Sequence[str] = ()) -> Result:
+        """Beside the built-in `baselines`, and beside any start, which is handed back unless it is beaten."""
+        others, start = {name: load_policy(name).genome for name in baselines}, self.settings.start
+        if start:
+            others = {start.name: start.policy.genome} | {
+                name: tree for name, tree in others.items() if name != start.name
+            }
+        trees = list(dict.fromkeys([champion, *others.values()]))
+        scores = dict(
+            zip(
+                trees, simulator.coverage(trees, SCORING, episodes, self.settings.threads).mean(1).tolist(), strict=True
+            )
+        )
+        if start and (champion == start.policy.genome or not self._beats(champion, start.policy.genome, scores)):
+            note("No tree beat %s, so that is the result. A longer training may.", start.name)
+            champion = start.policy.genome
+        details = {"baselines": {name: scores[tree] for name, tree in others.items()}} if others else {}
+        return Result(self.policy(champion), scores[champion], details)
+
+    def _beats(self, tree: Tree, start: Tree, coverages: dict[Tree, float]) -> bool:
+        """A user's own fitness may well trade coverage away, so then it has the last word."""
+        if self.own_fitness:
+            ours, theirs = np.sum([self.judge([tree, start], round) for round in range(self.judging_rounds)], axis=0)
+            return bool(ours >= theirs)
+        return coverages[tree] >= coverages[start]
 
     def workers_scorer(self) -> TreeScorer:
         return replace(self.scorer, threads=1)

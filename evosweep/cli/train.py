@@ -20,9 +20,11 @@ DEFAULT_OUT = "policy.json"
 
 
 @takes(
-    f"world algorithm out seed population rooms generations minutes map robot drift blind {ROOM} steps senses "
-    "leaves navigate start goal set threads scheduler checkpoint resume history watch save",
+    f"world from_ algorithm out seed population rooms generations minutes map robot drift blind {ROOM} steps senses "
+    "leaves navigate random_search start goal set threads scheduler checkpoint resume history watch save",
     world=flag(str, "NAME", "grid, floor or target. [default: grid]"),
+    from_=flag(str, "POLICY", "Begin with this tree, or `nothing`. [default: champion on a floor map]", "--from"),
+    random_search=switch("--random-search", "A control: breed nothing, and draw all but the best few anew."),
     algorithm=flag(str, "NAME", "default or classic."),
     out=flag(str, "FILE", f"The policy file to write. [default: {DEFAULT_OUT}]"),
     population=flag(int, "N", "Trees or tapes in each generation."),

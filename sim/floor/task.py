@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from robot.draws import SCORING
 from robot.floor.language import FLOOR, MAPLESS, FloorLanguage
+from robot.language import Own
 from robot.maps.plan import FloorPlan
 from robot.policy import Policy, load_policy
 from robot.track import Table
@@ -18,7 +18,7 @@ from sim.navigation.simulator import ARRANGEMENTS, GuidedSimulator, GuidedTraini
 from sim.settings import TaskSettings
 from sim.task import Episodes, Fitness, Result, TreeScorer, TreeTask
 
-MOST_EPISODES = 12
+MOST_EPISODES, MORE_ON_A_MAP = 12, 3
 FREE_BUMPS_PER_MIN, BUMP_PENALTY = 12.0, 0.004  # for each bump a minute beyond those
 
 
@@ -28,16 +28,25 @@ class FloorTask(TreeTask):
     baselines: ClassVar[tuple[str, ...]] = ("bounce", "planner")
     # Training episodes take turns at these multiples of the drift, so that no tree comes to rely on one level.
     drift_multiples: ClassVar[tuple[float, ...]] = (1, 3, 1, 2)
-    # Picking the champion, and then scoring it, take this many times the episodes of one generation, up to 12.
+    # Picking the champion, and then scoring it, take up to this many times the episodes of one generation, or of 12.
     choosing_effort, scoring_effort = 48, 8
+    usual_fitness: ClassVar[Fitness | None] = None
 
     def __init__(self, settings: TaskSettings, fitness: Fitness | None) -> None:
-        super().__init__(settings)
-        self.language = self.built_in.with_declared([*(settings.senses or ()), *(settings.leaves or ())])
+        super().__init__(settings, bool(fitness))
+        own = settings.start.policy.own if settings.start else Own()
+        self.language = self.built_in.with_declared(
+            [*(settings.senses or ()), *(settings.leaves or ()), *own.senses, *own.leaves]
+        )
         self._scoring, training = self._simulators([load_map(file, self.robot) for file in settings.maps])
         varied = replace(training, drifts=tuple(settings.drift * times for times in self.drift_multiples))
-        self.scorer = TreeScorer(varied, settings.rooms or self.episodes, settings.threads, fitness)
-        self.judging_episodes = self.choosing_effort * min(self.scorer.episodes, MOST_EPISODES)
+        self.scorer = TreeScorer(
+            varied, settings.rooms or self.episodes, settings.threads, fitness or type(self).usual_fitness
+        )
+        self.judging_episodes, self.judging_rounds = (
+            2 * min(self.scorer.episodes, MOST_EPISODES),
+            self.choosing_effort // 2,
+        )
         varied.coverage([load_policy("bounce").genome], 0, 1, 1)  # compile now, not on the training's clock
 
     def _simulators(self, plans: list[FloorPlan]) -> tuple[FloorSimulator, FloorSimulator]:
@@ -50,10 +59,9 @@ class FloorTask(TreeTask):
         return Policy(world="floor", own=self.language.own_in(tree), tree=tree, robot=self.robot)
 
     def result(self, champion: Tree) -> Result:
-        trees = [champion, *(load_policy(name).genome for name in self.baselines)]
-        episodes = self.scoring_effort * min(self.scorer.episodes, MOST_EPISODES)
-        score, *baselines = self._scoring.coverage(trees, SCORING, episodes, self.settings.threads).mean(1).tolist()
-        return Result(self.policy(champion), score, {"baselines": dict(zip(self.baselines, baselines, strict=True))})
+        """With no homes to make, there is time for more episodes, which a close call with its start needs."""
+        effort = self.scoring_effort * (MORE_ON_A_MAP if self.settings.maps and self.settings.start else 1)
+        return self.scored(champion, self._scoring, effort * min(self.scorer.episodes, MOST_EPISODES), self.baselines)
 
 
 def gentle_coverage(tree: Tree, coverages: Table, episodes: Episodes) -> float:
@@ -66,10 +74,7 @@ class GuidedTask(FloorTask):
 
     generations, population, episodes = 20, 32, 6
     built_in, baselines, drift_multiples = FLOOR, ("champion", "navigator"), (1, 1.3, 1)
-    choosing_effort, scoring_effort = 12, 8
-
-    def __init__(self, settings: TaskSettings, fitness: Fitness | None) -> None:
-        super().__init__(settings, fitness or gentle_coverage)
+    choosing_effort, scoring_effort, usual_fitness = 12, 8, gentle_coverage
 
     def _simulators(self, plans: list[FloorPlan]) -> tuple[FloorSimulator, FloorSimulator]:
         maps = tuple(arranged_terrain(plan, self.robot, number) for number in range(ARRANGEMENTS) for plan in plans)

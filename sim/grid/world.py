@@ -1,6 +1,6 @@
 """The grid world. Only training and evaluation need the compiler."""
 
-from robot.draws import EVALUATING, SCORING
+from robot.draws import EVALUATING
 from robot.grid.room import RoomKind
 from robot.legs import Limits
 from robot.policy import Policy
@@ -42,7 +42,7 @@ def _enough_rooms(usual: int, source: RoomSource) -> int:
 
 class GridTask(TreeTask):
     def __init__(self, settings: TaskSettings, fitness: Fitness | None) -> None:
-        super().__init__(settings)
+        super().__init__(settings, bool(fitness))
         source = self._source = _rooms(settings, RoomKind(), settings.cell_m, self.robot)
         rules = self._rules = Rules(settings.steps or source.floor_cells, settings.blind)
         rooms, self.generations, self.judging_episodes = 100, 100, _enough_rooms(250, source)
@@ -63,12 +63,8 @@ class GridTask(TreeTask):
         return Policy(world="grid", tree=tree, blind=blind, cell_m=cell_m, steps=steps, room=room, robot=self.robot)
 
     def result(self, champion: Tree) -> Result:
-        simulator, rooms = (
-            _simulator(self._source, self._rules, self.settings.seed, self.robot),
-            _enough_rooms(1000, self._source),
-        )
-        score = simulator.coverage([champion], SCORING, rooms, self.settings.threads).mean()
-        return Result(self.policy(champion), float(score), {})
+        simulator = _simulator(self._source, self._rules, self.settings.seed, self.robot)
+        return self.scored(champion, simulator, _enough_rooms(1000, self._source))
 
 
 class GridWorld(World):
