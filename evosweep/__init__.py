@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evosweep.calibrating import calibrate as calibrate
     from evosweep.checking import check as check
+    from evosweep.comparing import compare as compare
     from evosweep.emulation import emulate as emulate
     from evosweep.environment import make_env as make_env
     from evosweep.evaluation import evaluate as evaluate

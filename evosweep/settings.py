@@ -30,6 +30,7 @@ from sim.worlds import world_named
 
 MAX_EPISODES_IN_A_GENERATION = 20_000_000
 MOST_ZONES = 200
+MOST_COMPARED_MINUTES = 1440
 
 
 def _faults(value: Any) -> Any:
@@ -83,6 +84,13 @@ class Settings(WorldSettings):
 
 class EvaluateSettings(Settings, EpisodeSettings):
     pass
+
+
+class CompareSettings(Settings, EpisodeSettings):
+    world: WorldName | None = None
+    minutes: float | None = Field(None, gt=0, le=MOST_COMPARED_MINUTES, description="Of each episode or run")
+    csv: PathText | None = Field(None, description="A table with a row for each episode or run")
+    save: PathText | None = Field(None, description="A .png, .svg or .pdf file to draw to")
 
 
 class EnvironmentSettings(Settings):

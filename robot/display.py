@@ -1,8 +1,9 @@
-"""How results look in a notebook."""
+"""How results look in a notebook, and as a table of text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from html import escape
+from itertools import chain, repeat
 from typing import Any
 
 MOST_LINES = 200
@@ -20,6 +21,22 @@ def as_html(title: str, rows: Mapping[str, object], listing: str = "") -> str:
     lines[MOST_LINES:] = [f"... and {len(lines) - MOST_LINES:,} more lines"] * (len(lines) > MOST_LINES)
     below = f'<pre style="white-space:pre-wrap">{escape(chr(10).join(lines))}</pre>' * bool(lines)
     return f"<div><b>{escape(title)}</b><table>{cells}</table>{below}</div>"
+
+
+def as_html_table(title: str, rows: Sequence[Sequence[str]], notes: Sequence[str] = ()) -> str:
+    """The first row names the columns."""
+    lines = (
+        "".join(f"<{tag} {_LEFT}>{escape(cell)}</{tag}>" for cell in row)
+        for row, tag in zip(rows, chain(["th"], repeat("td")), strict=False)
+    )
+    below = "".join(f"<div>{escape(line)}</div>" for line in notes)
+    return f"<div><b>{escape(title)}</b><table><tr>{'</tr><tr>'.join(lines)}</tr></table>{below}</div>"
+
+
+def as_columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a table for a terminal."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
 
 
 def _text(value: object) -> str:

@@ -38,7 +38,9 @@ _OPENINGS = {
     Kind.POLICY: re.compile(
         r'\s*\{.*?"(format"\s*:\s*"evosweep-policy"|tree"\s*:\s*\[\s*"|tape"\s*:\s*\[)', re.I | re.S
     ),
-    Kind.TABLE: re.compile(r"generation,best_score,|time_s,x_m,y_m,heading_deg,step,action,"),
+    Kind.TABLE: re.compile(
+        r"generation,best_score,|time_s,x_m,y_m,heading_deg,step,action,|name,episode,map,|name,started,coverage,"
+    ),
     Kind.REPORT: re.compile(r"\s*<!doctype html", re.I),
 }
 _KINDS_BY_SUFFIX = {

@@ -1,6 +1,8 @@
 """The contract of a world. Its language, which makes its controller, is in `robot`."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -15,13 +17,32 @@ from sim.maps.paths import write_path
 from sim.scene import Scene
 from sim.settings import ROOM, EpisodeSettings, TaskSettings, Unused, WorldSettings, always
 from sim.task import Fitness, Task
+from sim.trials import Progress, Trials
 
 USUAL_EPISODES = 24  # on each map
 
 
+Interval = tuple[float, float]
+
+
+def interval_of_mean(values: Table, least: float = -math.inf, most: float = math.inf) -> Interval | None:
+    """With 95% confidence, by Student's t. None for a single value."""
+    from scipy.special import stdtrit
+
+    if (count := values.size) < 2:
+        return None
+    mean, margin = float(values.mean()), float(stdtrit(count - 1, 0.975) * values.std(ddof=1) / count**0.5)
+    return max(least, mean - margin), min(most, mean + margin)
+
+
+def means_by_map(coverages: Table, maps: Sequence[str]) -> dict[str, float]:
+    """The episodes have taken turns among the maps."""
+    return dict(zip(maps, coverages.reshape(-1, len(maps)).mean(axis=0).tolist(), strict=True)) if maps else {}
+
+
 class Evaluation(NamedTuple):
     coverage: float  # the mean
-    interval: tuple[float, float] | None  # 95% confidence in that mean; None for a single episode
+    interval: Interval | None  # 95% confidence in that mean; None for a single episode
     episodes: int
     details: dict[str, Any]
 
@@ -30,16 +51,9 @@ class Evaluation(NamedTuple):
 
     @classmethod
     def of(cls, coverages: Table, settings: EpisodeSettings, **details: Any) -> Self:
-        """The episodes have taken turns among the maps."""
-        from scipy.special import stdtrit
-
-        mean, count, maps = float(coverages.mean()), coverages.size, settings.maps
-        if maps:
-            details["maps"] = dict(zip(maps, coverages.reshape(-1, len(maps)).mean(axis=0).tolist(), strict=True))
-        if count < 2:
-            return cls(mean, None, count, details)
-        margin = float(stdtrit(count - 1, 0.975) * coverages.std(ddof=1) / count**0.5)
-        return cls(mean, (max(0.0, mean - margin), min(1.0, mean + margin)), count, details)
+        if settings.maps:
+            details["maps"] = means_by_map(coverages, settings.maps)
+        return cls(float(coverages.mean()), interval_of_mean(coverages, 0.0, 1.0), coverages.size, details)
 
 
 def write_episode(folder: str, number: int, path: ArrayLike, maps: int = 1) -> None:
@@ -52,6 +66,8 @@ class World(ABC):
 
     name: WorldName
     on_a_plan: WorldName  # the world that its policies drive in, where there can be no grid room
+    compared_in: tuple[WorldName, ...] = ()  # the worlds in which `compare` can measure its policies
+    conditions: tuple[str, ...] = ("robot",)  # the parts of a policy's file that shape an episode here
 
     @abstractmethod
     def scene(self, settings: WorldSettings, policy: Policy, robot: RobotProfile) -> Scene:
@@ -62,6 +78,12 @@ class World(ABC):
 
     @abstractmethod
     def evaluate(self, policy: Policy, settings: EpisodeSettings) -> Evaluation: ...
+
+    def compare(
+        self, policies: Sequence[Policy], settings: EpisodeSettings, duration_s: float | None, on_progress: Progress
+    ) -> Trials:
+        """On the episodes of `evaluate`, which may be given another length. The policies share their `conditions`."""
+        raise NotImplementedError
 
     def episode_limits(self, policy: Policy, scene: Scene, robot: RobotProfile) -> Limits:
         """How long one of its policies has in the simulator."""

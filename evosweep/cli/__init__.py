@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from evosweep.cli import bridge, demo, exports, logs, policies, train
+from evosweep.cli import bridge, compare, demo, exports, logs, policies, train
 from evosweep.cli.map import show_map
 from evosweep.cli.printing import report_error
 from robot.errors import EvosweepError
@@ -27,6 +27,7 @@ for command in (
     train.train,
     train.history,
     policies.evaluate,
+    compare.compare,
     policies.show,
     policies.watch,
     bridge.ports,

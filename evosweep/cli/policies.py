@@ -2,12 +2,11 @@
 
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 import evosweep
 from evosweep.cli.flags import MAPS, ROOM, Json, PolicyArgument, flag, takes
 from evosweep.cli.printing import detail_lines, report, tell
-from robot.clock import clock_text
 
 
 @takes(
@@ -51,11 +50,24 @@ def show(
 
 
 @takes(f"save size frames map seed steps minutes world robot drift blind {ROOM}")
-def watch(policy: PolicyArgument, as_json: Json = False, **flags: Any) -> None:
-    """Play a policy in a fresh room, in a window or into a picture."""
-    result = evosweep.watch(policy, **flags)
-    took = f"{result.steps:,} steps and {clock_text(result.duration_s)} of the robot's time"
-    away_m = result.goal_distance_m
-    does = f"cleans {result.coverage:.1%}" if away_m is None else f"comes to {away_m:.2f} m from the target"
-    text = f"With seed {result.seed} it {does} in {took}."
-    report(as_json, result, f"{text} Saved {result.saved}" if result.saved else text)
+def watch(
+    policies: Annotated[
+        list[str],
+        Argument(
+            metavar="POLICY...",
+            help="A policy file, or a built-in: navigator, champion, planner, bounce. Up to 8 play side by side.",
+            show_default=False,
+        ),
+    ],
+    as_json: Json = False,
+    **flags: Any,
+) -> None:
+    """Play one policy or several in a fresh room, in a window or into a picture."""
+    from evosweep.watching import Watched, outcome_text
+
+    result = evosweep.watch(policies, **flags)
+    if isinstance(result, Watched):
+        parts, gap = [f"With seed {result.seed} it {outcome_text(result)}."], " "
+    else:
+        parts, gap = [f"With seed {result.seed}:", *(f"  {row.name} {outcome_text(row)}." for row in result.rows)], "\n"
+    report(as_json, result, gap.join(parts + [f"Saved {result.saved}"] * bool(result.saved)))

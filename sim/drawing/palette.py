@@ -15,6 +15,8 @@ GREEN = (22, 150, 80)
 BLUE = (37, 99, 235)
 VIOLET = (140, 70, 210)
 LIT = (255, 205, 70)
+# For things that are compared, in turn.
+RIVALS = (BLUE, ORANGE, GREEN, VIOLET, RED, (8, 165, 190), (140, 95, 50), (230, 100, 180), INK, (160, 160, 20))
 
 WALL = (58, 68, 88)
 OUT_OF_REACH = (203, 209, 219)

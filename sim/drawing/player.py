@@ -1,38 +1,43 @@
 """Plays a recording: the room, the tree, what is sensed, and a timeline."""
 
-import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 
 import numpy as np
 
-from robot.clock import clock_text
-from robot.maps.plan import Point
 from robot.motion import End
 from robot.track import Table
 from robot.tree import Branch
 from sim.drawing import palette
 from sim.drawing.axes import Series, time_unit
 from sim.drawing.backdrop import NOT_ASKED
-from sim.drawing.canvas import Box, Canvas, Spot
+from sim.drawing.canvas import Box, Canvas
+from sim.drawing.playback import Playback
 from sim.drawing.recording import Recording
-from sim.drawing.saving import Frame
 from sim.drawing.stage import Stage, stage_legend
 from sim.drawing.trees import PICTURES, TreePicture, policy_title
-from sim.drawing.widgets import Control, View, draw_card, draw_chart, draw_frame
+from sim.drawing.widgets import draw_card, draw_chart, draw_frame
 
-SLOWEST, FASTEST = 0.25, 1024.0
-USUAL_PLAY_S = 60
 CHART_POINTS = 120
 
 
-class Player(View):
+def progress_of(recording: Recording) -> tuple[Callable[[Table], Table], str, str, str]:
+    """What the run is judged by over time: the function, its name, and its form in the heading and on an axis."""
+    if recording.goal:
+        return recording.goal_distance_m, "Metres to the target", "{:.2f} m from the target", "{:g}"
+    if not recording.backdrop.known:
+        return recording.coverage, "m² swept", "{:.1f} m² swept", "{:g}"
+    what = "dirt" if recording.backdrop.by_cells else "floor"
+    what = "job" if recording.backdrop.has(NOT_ASKED) else what
+    how = ", it believes" if recording.by_belief else ", estimated" * recording.estimated
+    return recording.coverage, "Cleaned", f"{{:.1%}} of the {what}{how}", "{:.0%}"
+
+
+class Player(Playback):
     def __init__(self, recording: Recording, title: str, ending: str = "") -> None:
         self.large_tree = False
-        self.speed = min(16.0, 2.0 ** max(0, round(math.log2(max(recording.duration_s, 1) / USUAL_PLAY_S))))
-        self.more_controls: Sequence[Control] = ()
         self._stage: Stage | None = None
         self.load(recording, title, ending)
+        super().__init__()
 
     def load(self, recording: Recording, title: str, ending: str = "") -> None:
         """Start on this recording. `ending` says how it ends, and is empty while the run goes on."""
@@ -41,70 +46,15 @@ class Player(View):
         self._picture, self._senses = genome(recording.policy), senses(recording.policy) if senses else None
 
     @property
-    def at_end(self) -> bool:
-        return self.time_s >= self.recording.duration_s
+    def decisions_s(self) -> Table:
+        return self.recording.decisions_s
 
-    def advance(self, elapsed_s: float) -> None:
-        if not self.paused:
-            self.seek(self.time_s + elapsed_s * self.speed)
-
-    def seek(self, time_s: float) -> None:
-        self.time_s = min(max(0.0, time_s), self.recording.duration_s)
-
-    def step(self, direction: int) -> None:
-        """Pause at the next decision, or the one before."""
-        times_s = self.recording.decisions_s
-        place = np.searchsorted(times_s, self.time_s, "right" if direction > 0 else "left") - (direction < 0)
-        self.paused = True
-        self.seek(float(times_s[np.clip(place, 0, len(times_s) - 1)]))
-
-    def _toggle_pause(self) -> None:
-        if self.at_end and self.ending:
-            self.paused, self.time_s = False, 0.0
-        else:
-            self.paused = not self.paused
-
-    def _change_speed(self, factor: float) -> None:
-        self.speed = min(FASTEST, max(SLOWEST, self.speed * factor))
-
-    def _controls(self) -> list[Control]:
-        return [
-            Control("space", "Pause", self._toggle_pause, self.paused),
-            Control("left", "Back", partial(self.step, -1)),
-            Control("right", "Step", partial(self.step, 1)),
-            Control("-", "Slower", partial(self._change_speed, 0.5)),
-            Control("+", "Faster", partial(self._change_speed, 2)),
-            Control("home", "Start", partial(self.seek, 0)),
-            Control("end", "End", partial(self.seek, math.inf)),
-            self.switch("t", "Large tree", "large_tree"),
-            *self.more_controls,
-            self.close_control(),
-        ]
-
-    def frames(self, count: int) -> list[Frame]:
-        """The whole run, in so many frames."""
-
-        def draw_at(time_s: float, canvas: Canvas) -> None:
-            self.seek(time_s)
-            self.draw(canvas)
-
-        first_s = float(self.recording.decisions_s[0])
-        return [partial(draw_at, time_s) for time_s in np.linspace(first_s, self.recording.duration_s, count).tolist()]
-
-    def _progress(self) -> tuple[Callable[[Table], Table], str, str, str]:
-        """What the run is judged by over time: the function, its name, and its form in the heading and on an axis."""
-        recording = self.recording
-        if recording.goal:
-            return recording.goal_distance_m, "Metres to the target", "{:.2f} m from the target", "{:g}"
-        if not recording.backdrop.known:
-            return recording.coverage, "m² swept", "{:.1f} m² swept", "{:g}"
-        what = "dirt" if recording.backdrop.by_cells else "floor"
-        what = "job" if recording.backdrop.has(NOT_ASKED) else what
-        how = ", it believes" if recording.by_belief else ", estimated" * recording.estimated
-        return recording.coverage, "Cleaned", f"{{:.1%}} of the {what}{how}", "{:.0%}"
+    @property
+    def still_grows(self) -> bool:
+        return not self.ending
 
     def _status(self) -> str:
-        recording, (measure, _, form, _) = self.recording, self._progress()
+        recording, (measure, _, form, _) = self.recording, progress_of(self.recording)
         parts = [
             f"step {recording.legs[recording.leg_at(self.time_s)].step:,}",
             f"bumps {recording.bumps_by(self.time_s):,}",
@@ -113,8 +63,9 @@ class Player(View):
         return "   ·   ".join(parts)
 
     def draw(self, canvas: Canvas) -> None:
-        body, timeline = draw_frame(canvas, self.title, self._status(), self._controls()).rows(-20, 8)
-        self._draw_timeline(canvas, timeline)
+        controls = self.controls(self.switch("t", "Large tree", "large_tree"))
+        body, timeline = draw_frame(canvas, self.title, self._status(), controls).rows(-20, 8)
+        self.draw_timeline(canvas, timeline)
         if self.large_tree:
             side, tree = body.columns(body.width * 0.2)
             room, senses = side.rows(-170)
@@ -163,26 +114,9 @@ class Player(View):
             self._senses.draw(canvas, draw_card(canvas, box, "Sensed"), values, asked)
 
     def _draw_progress(self, canvas: Canvas, box: Box) -> None:
-        duration_s, (measure, name, _, form) = self.recording.duration_s, self._progress()
+        duration_s, (measure, name, _, form) = self.recording.duration_s, progress_of(self.recording)
         all_times_s, (unit, unit_s) = np.linspace(0, duration_s, CHART_POINTS), time_unit(duration_s)
         times_s = np.minimum(all_times_s, self.time_s)
         line = Series("", palette.GREEN, times_s / unit_s, measure(times_s))
         top = max(1, round(measure(all_times_s).max(), 6))
         draw_chart(canvas, box, f"{name}, by {unit}", [line], (0, duration_s / unit_s), top, form)
-
-    def _draw_timeline(self, canvas: Canvas, box: Box) -> None:
-        duration_s, middle = self.recording.duration_s, box.centre[1]
-        speed = f"   {self.speed:g}\N{MULTIPLICATION SIGN}" * canvas.interactive
-        rest = f" / {clock_text(duration_s)}{speed}"
-        track, label = box.columns(-canvas.text_width(clock_text(duration_s) + rest, 14) - 8)
-        canvas.text(clock_text(self.time_s) + rest, (label.right - 2, middle), align=1)
-        rail = Box(track.left + 8, middle - 3, track.width - 16, 6)
-        played = rail._replace(width=rail.width * self.time_s / (duration_s or 1))
-        canvas.rectangle(rail, palette.RULE, radius=3)
-        canvas.rectangle(played, palette.BLUE, radius=3)
-        canvas.disc((played.right, middle), 8, palette.BLUE)
-
-        def drag(point: Point) -> None:
-            self.seek((point[0] - rail.left) / rail.width * duration_s)
-
-        canvas.spots.append(Spot(track.inset(-4), drag, drags=True))

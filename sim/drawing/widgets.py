@@ -106,18 +106,28 @@ def draw_card(canvas: Canvas, box: Box, title: str, legend: Sequence[tuple[str, 
     canvas.rectangle(box, palette.CARD, palette.RULE, 8)
     heading, body = box.inset(GAP).rows(14, 8)
     taken = canvas.text(title, (heading.left, heading.centre[1]), 13, palette.MUTED, bold=True, most=heading.width)
-    widths = [canvas.text_width(label, 12) + 24 for label, _ in legend]
-    left = heading.right - sum(widths) + 10
+    left = heading.right - sum(_key_width(canvas, label) for label, _ in legend) + 10
     if legend and left < heading.left + taken + 12:
         heading, body = body._replace(top=body.top - 4, height=body.height + 4).rows(14, 6)
         left = heading.left
-    for (label, colour), width in zip(legend, widths, strict=True):
-        if left + width - 10 <= heading.right + 1:
-            swatch = Box(left, heading.centre[1] - 5, 10, 10)
-            canvas.rectangle(swatch, colour, palette.FAINT if min(colour) > 200 else None, 2)
-            canvas.text(label, (left + 14, heading.centre[1]), 12, palette.MUTED)
-        left += width
+    draw_legend(canvas, heading._replace(left=left, width=heading.right - left), legend)
     return body
+
+
+def _key_width(canvas: Canvas, label: str) -> float:
+    return canvas.text_width(label, 12) + 24
+
+
+def draw_legend(canvas: Canvas, line: Box, legend: Sequence[tuple[str, Colour]]) -> None:
+    """As many of the keys as fit."""
+    left = line.left
+    for label, colour in legend:
+        width = _key_width(canvas, label)
+        if left + width - 10 <= line.right + 1:
+            swatch = Box(left, line.centre[1] - 5, 10, 10)
+            canvas.rectangle(swatch, colour, palette.FAINT if min(colour) > 200 else None, 2)
+            canvas.text(label, (left + 14, line.centre[1]), 12, palette.MUTED)
+        left += width
 
 
 class Dial(NamedTuple):

@@ -1,5 +1,6 @@
 """The floor world. Only training and evaluation need the compiler."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,16 +12,18 @@ from robot.policy import Policy
 from robot.profile import RobotProfile
 from robot.tree import Tree
 from sim.floor.scene import FloorScene
-from sim.floor.terrain import IDEAL_TIMES, make_terrain
+from sim.floor.terrain import IDEAL_TIMES, Terrain, make_terrain
 from sim.maps.homes import generate_home
 from sim.maps.reading import load_map
 from sim.scene import Scene
 from sim.settings import EpisodeSettings, TaskSettings, Unused, WorldSettings
 from sim.task import Fitness, Task
-from sim.threads import run_jobs
-from sim.world import USUAL_EPISODES, Evaluation, World, write_episode
+from sim.trials import CUT_SHORT, DONE, TIME_UP, Progress, Trial, Trials
+from sim.world import Evaluation, World, write_episode
 
 if TYPE_CHECKING:
+    from sim.floor.episodes import Episode
+    from sim.floor.series import Series
     from sim.floor.simulator import FloorSimulator
 
 
@@ -36,8 +39,20 @@ def floor_simulator(settings: WorldSettings, robot: RobotProfile, language: Floo
     return kind(language, maps, robot, settings.seed, (settings.drift,))
 
 
+def _series(policies: Sequence[Policy], settings: EpisodeSettings, duration_s: float | None = None) -> Series:
+    from sim.floor.series import Series
+
+    home_seed = floor_simulator(WorldSettings(seed=settings.seed), RobotProfile()).home_seed
+    return Series(policies, settings, home_seed, duration_s)
+
+
+def _ending(episode: Episode, terrain: Terrain) -> str:
+    return DONE if episode.finished else CUT_SHORT if episode.duration_s < terrain.duration_s else TIME_UP
+
+
 class FloorWorld(World):
     name = on_a_plan = "floor"
+    compared_in = ("floor",)
 
     def scene(self, settings: WorldSettings, policy: Policy, robot: RobotProfile) -> FloorScene:
         home_seed = episode_key(settings.seed, EVALUATING, 0)
@@ -50,27 +65,34 @@ class FloorWorld(World):
         return (GuidedTask if settings.navigates else FloorTask)(settings, fitness)
 
     def evaluate(self, policy: Policy, settings: EpisodeSettings) -> Evaluation:
-        from sim.floor.episodes import program_of, run_episodes
+        series = _series([policy], settings)
+        coverages, cut_short, floors_m2 = np.empty((3, series.count))
 
-        program = program_of(policy)
-        robot, maps = settings.robot_over(policy.robot), len(settings.maps) or 1
-        simulator, count = (
-            floor_simulator(settings, robot, program.language),
-            (settings.episodes or USUAL_EPISODES) * maps,
-        )
-        coverages, cut_short, floors_m2 = np.empty((3, count))
-
-        def run(number: int) -> None:
-            terrain, seed = simulator.terrain(EVALUATING, number, count), episode_key(settings.seed, EVALUATING, number)
-            (episode,) = run_episodes(program, terrain, robot, settings.drift, [seed], record=bool(settings.paths))
+        def take(_: int, number: int, terrain: Terrain, episode: Episode) -> None:
             coverages[number], floors_m2[number] = episode.coverage, terrain.floor_m2
-            cut_short[number] = episode.duration_s < terrain.duration_s and not episode.finished
+            cut_short[number] = _ending(episode, terrain) == CUT_SHORT
             if settings.paths:
-                write_episode(settings.paths, number, episode.path, maps)
+                write_episode(settings.paths, number, episode.path, len(settings.maps) or 1)
 
-        run_jobs(run, count, settings.threads if program.own_controller is None else 1)
+        series.run(take, record=bool(settings.paths))
         floor_m2, cut = round(float(floors_m2.mean()), 2), int(cut_short.sum())
         return Evaluation.of(coverages, settings, drift=settings.drift, floor_m2=floor_m2, cut_short=cut)
+
+    def compare(
+        self, policies: Sequence[Policy], settings: EpisodeSettings, duration_s: float | None, on_progress: Progress
+    ) -> Trials:
+        from sim.floor.growth import growth_along
+
+        series = _series(policies, settings, duration_s)
+        trials = Trials(len(policies), series.count, on_progress)
+
+        def take(policy: int, number: int, terrain: Terrain, episode: Episode) -> None:
+            ending, growth = _ending(episode, terrain), growth_along(episode.path, terrain)
+            trial = Trial(episode.coverage, episode.duration_s, episode.bumps, ending, growth)
+            trials.add(policy, number, trial, terrain.duration_s)
+
+        series.run(take, record=True)
+        return trials
 
     def episode_limits(self, policy: Policy, scene: Scene, robot: RobotProfile) -> Limits:
         return Limits(seconds=IDEAL_TIMES * scene.floor_m2(robot) / (robot.swath_m * robot.speed_m_s))

@@ -30,6 +30,20 @@ class Counts[Count](NamedTuple):
 CELL_NUMBERS = numbered(SENSE_NAMES) | {move: LOOKS.index(step) for move, step in MOVES.items()}
 
 
+TRAIL_COLUMNS = 1 + len(Counts._fields)
+
+
+def new_trail(steps: int) -> NDArray[np.int64]:
+    """A row for the start and for each step: the robot's cell, which is 0 if it is not played, and the Counts."""
+    return np.zeros((steps + 1, TRAIL_COLUMNS), np.int64)
+
+
+def _note(trail: NDArray[np.int64], row: int, here: int, counts: Counts[int]) -> None:
+    trail[row * TRAIL_COLUMNS] = here
+    for column in range(1, TRAIL_COLUMNS):
+        trail[row * TRAIL_COLUMNS + column] = counts[column - 1]
+
+
 def play(
     tree: FlatTree,
     cells: NDArray[np.uint8],
@@ -39,12 +53,14 @@ def play(
     memory: GridMemory,
     trail: NDArray[np.int64],
 ) -> Counts[int]:
-    """Clean a flattened room in place. `trail` takes the cell after each step."""
+    """Clean a flattened room in place. `trail` is empty, or a flattened `new_trail`."""
     steps, blind, turn_steps = rules
     start(memory)
     collected = int(cells[here])
     cells[here] = 0
     moves = bumps = quarter_turns = 0
+    if len(trail):
+        _note(trail, 0, here, Counts(collected, 0, 0, 0))
     for step in range(steps):
         if step + quarter_turns * turn_steps >= steps:
             break
@@ -67,10 +83,10 @@ def play(
             here += dy * width + dx
             collected += level
             cells[here] = 0
-        if len(trail):
-            trail[step] = here
         goes_on = record_move(memory, dx, dy, level == WALL, blind)
         quarter_turns += (0, 1, 2, 1)[memory.state[WAY] - way & 3]
+        if len(trail):
+            _note(trail, step + 1, here, Counts(collected, moves, bumps, quarter_turns))
         if not goes_on:
             break
     return Counts(collected, moves, bumps, quarter_turns)
@@ -90,10 +106,8 @@ def simulate(tree: Tree, room: Room, steps: int, blind: bool) -> Episode:
     """The plain simulation, which needs no compiler."""
     width = room.cells.shape[1]
     here = room.start[1] * width + room.start[0]
-    trail = np.zeros(steps, np.int64)
-    memory = new_memory(max(room.cells.shape))
-    flat, _ = end_to_end([tree], CELL_NUMBERS)
-    collected, *_ = play(flat, room.cells.flatten(), width, here, Rules(steps, blind), memory, trail)
+    trail, rules, memory = new_trail(steps), Rules(steps, blind), new_memory(max(room.cells.shape))
+    collected, *_ = play(flatten(tree, CELL_NUMBERS), room.cells.flatten(), width, here, rules, memory, trail.ravel())
     return Episode(
-        [(cell % width, cell // width) for cell in [here, *trail[trail > 0].tolist()]], dirt_share(collected, room)
+        [(cell % width, cell // width) for cell in trail[:, 0].tolist() if cell], dirt_share(collected, room)
     )

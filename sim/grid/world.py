@@ -1,5 +1,7 @@
 """The grid world. Only training and evaluation need the compiler."""
 
+from collections.abc import Sequence
+
 from robot.draws import EVALUATING
 from robot.grid.room import RoomKind
 from robot.legs import Limits
@@ -13,6 +15,8 @@ from sim.grid.layouts import RoomSource
 from sim.grid.scene import GridScene
 from sim.settings import EpisodeSettings, TaskSettings, Unused, WorldSettings, when
 from sim.task import Fitness, Result, Simulator, TreeScorer, TreeTask
+from sim.threads import run_jobs
+from sim.trials import Progress, Trials
 from sim.world import NEEDS_TARGET, USUAL_EPISODES, Evaluation, World, write_episode
 
 TIME_FOR_TURNS = 1.5  # times the steps
@@ -69,6 +73,8 @@ class GridTask(TreeTask):
 
 class GridWorld(World):
     name, on_a_plan = "grid", "floor"
+    compared_in = ("grid", "floor")
+    conditions = ("robot", "room", "cell_m", "steps")
 
     def scene(self, settings: WorldSettings, policy: Policy, robot: RobotProfile) -> GridScene:
         """The first room of `evaluate` with the same seed."""
@@ -78,12 +84,17 @@ class GridWorld(World):
     def task(self, settings: TaskSettings, fitness: Fitness | None) -> GridTask:
         return GridTask(settings, fitness)
 
-    def evaluate(self, policy: Policy, settings: EpisodeSettings) -> Evaluation:
+    @staticmethod
+    def _episodes(policy: Policy, settings: EpisodeSettings) -> tuple[RobotProfile, RoomSource, Rules, int]:
+        """The last is how many there are."""
         robot = settings.robot_over(policy.robot).model_copy(update={"senses": ("bumpers", "dirt_grid")})
-        source, seed = _rooms(settings, policy.room, policy.cell_m, robot), settings.seed
+        source = _rooms(settings, policy.room, policy.cell_m, robot)
         rules = Rules(settings.steps or policy.steps, policy.runs_blind(robot.senses, settings.blind))
         each = settings.episodes or (USUAL_EPISODES if settings.paths else _enough_rooms(1000, source))
-        count = each * (len(source.maps) or 1)
+        return robot, source, rules, each * (len(source.maps) or 1)
+
+    def evaluate(self, policy: Policy, settings: EpisodeSettings) -> Evaluation:
+        (robot, source, rules, count), seed = self._episodes(policy, settings), settings.seed
         (coverages,) = _simulator(source, rules, seed, robot).coverage(
             [policy.genome], EVALUATING, count, settings.threads
         )
@@ -92,6 +103,27 @@ class GridWorld(World):
             driven = drive(policy.controller(robot, seed, rules.blind), body, Limits(rules.steps))
             write_episode(settings.paths or "", number, driven.path)
         return Evaluation.of(coverages, settings, steps=rules.steps, blind=rules.blind)
+
+    def compare(
+        self, policies: Sequence[Policy], settings: EpisodeSettings, duration_s: float | None, on_progress: Progress
+    ) -> Trials:
+        from sim.grid.timing import Clock, timed_trials
+
+        robot, source, rules, count = self._episodes(policies[0], settings)
+        clock, trials = Clock(robot, source.cell_m), Trials(len(policies), count, on_progress)
+        steps = clock.enough_steps(duration_s) if duration_s and not settings.steps else rules.steps
+        span_s = duration_s or clock.longest_s(steps)
+
+        def run(place: int) -> None:
+            own_rules = Rules(steps, policies[place].runs_blind(robot.senses, settings.blind))
+            each = timed_trials(policies[place], source, own_rules, settings.seed, count, clock, span_s)
+            for number, trial in enumerate(each):
+                trials.add(place, number, trial, span_s)
+
+        run_jobs(run, len(policies), settings.threads)
+        if not duration_s:  # an episode that is counted in steps lasts as long as its slowest policy
+            trials.allowed_s = trials.durations_s.max(axis=0)
+        return trials
 
     def unused(self, settings: WorldSettings) -> Unused:
         by_map = when(settings.maps, ("width", "height"), "the map sets the room's size")

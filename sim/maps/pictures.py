@@ -15,6 +15,7 @@ from robot.maps.plan import FloorPlan, Mask, box_around
 from sim.maps.reach import Reach
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
 
 # Each kind of pixel: its label, colour and character.
@@ -75,7 +76,6 @@ def reach_text(reach: Reach, columns: int = 78) -> str:
 
 
 def save_reach_picture(file: StrPath, reach: Reach) -> None:
-    from matplotlib.artist import Artist
     from matplotlib.colors import ListedColormap
     from matplotlib.figure import Figure
     from matplotlib.patches import Patch
@@ -102,6 +102,24 @@ def save_reach_picture(file: StrPath, reach: Reach) -> None:
     keys: list[Artist] = [
         Patch(facecolor=colour, edgecolor="grey", label=renamed.get(label, label)) for label, colour, _ in shown
     ]
+    keys += draw_marks(axes, plan)
+    figure.legend(
+        handles=keys,
+        loc="outside lower center",
+        ncols=min(len(keys), 4 if len(keys) > 6 else 6),
+        frameon=False,
+        columnspacing=1.2,
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a room may be named in any script
+        save_figure(file, figure)
+
+
+def draw_marks(axes: Axes, plan: FloorPlan) -> list[Artist]:
+    """Draw the zones, keep-out areas and dock over a map, and return the keys for its legend."""
+    from matplotlib.patches import Patch
+
+    keys: list[Artist] = []
     axes.set_autoscale_on(False)
     for (name, mask), colour in zip(plan.zones.items(), cycle(_ZONE_COLOURS)):
         _draw_zone(axes, plan, name, mask & plan.free, colour)
@@ -113,16 +131,7 @@ def save_reach_picture(file: StrPath, reach: Reach) -> None:
         ahead = (28 * math.cos(dock.heading_rad), 28 * math.sin(dock.heading_rad))
         arrow = {"arrowstyle": "<|-", "color": _DOCK_COLOUR}
         axes.annotate("", (dock.x_m, dock.y_m), ahead, textcoords="offset points", arrowprops=arrow, zorder=5)
-    figure.legend(
-        handles=keys,
-        loc="outside lower center",
-        ncols=min(len(keys), 4 if len(keys) > 6 else 6),
-        frameon=False,
-        columnspacing=1.2,
-    )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a room may be named in any script
-        save_figure(file, figure)
+    return keys
 
 
 def _outlined(plan: FloorPlan, mask: Mask) -> tuple[NDArray[np.float64], NDArray[np.float64], Mask]:

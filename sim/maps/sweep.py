@@ -38,6 +38,10 @@ class Sweep(NamedTuple):
         return sides * math.pi / 4 / self.pixel_m / int(self.floor.sum())
 
     def largest_patches(self) -> list[Patch]:
+        return [patch for patch, _ in self.patches_with_pixels()]
+
+    def patches_with_pixels(self, most: int = MOST_PATCHES) -> list[tuple[Patch, Mask]]:
+        """The largest first."""
         missed, radius = self.missed, NARROWEST_PATCH_M / 2 / self.pixel_m
         depths = ndimage.distance_transform_edt(np.pad(missed, 1))[1:-1, 1:-1]
         cores, count = ndimage.label(depths > radius, np.ones((3, 3)))
@@ -47,10 +51,9 @@ class Sweep(NamedTuple):
         labels = cores[tuple(nearest)] * (missed & (apart <= radius + 1))
         areas_m2 = np.bincount(labels.ravel())[1:] * self.pixel_m**2
         largest = [
-            label
-            for label in np.argsort(-areas_m2, kind="stable")[:MOST_PATCHES]
-            if areas_m2[label] >= SMALLEST_PATCH_M2
+            label for label in np.argsort(-areas_m2, kind="stable")[:most] if areas_m2[label] >= SMALLEST_PATCH_M2
         ]
         deepest = [np.unravel_index((depths * (cores == label + 1)).argmax(), depths.shape) for label in largest]
         places_m = (np.reshape(deepest, (-1, 2))[:, ::-1] + 0.5) * self.pixel_m + self.origin_m
-        return [Patch(*row) for row in np.column_stack([areas_m2[largest], places_m]).round(2).tolist()]
+        rows = np.column_stack([areas_m2[largest], places_m]).round(2).tolist()
+        return [(Patch(*row), labels == label + 1) for row, label in zip(rows, largest, strict=True)]

@@ -22,6 +22,7 @@ from sim.world import NEEDS_TARGET, USUAL_EPISODES, Evaluation, World, write_epi
 
 class TargetWorld(World):
     name = on_a_plan = "target"
+    conditions = ("robot", "course")
 
     def scene(self, settings: WorldSettings, policy: Policy, robot: RobotProfile) -> FloorScene:
         if policy.world != self.name:

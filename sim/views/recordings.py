@@ -98,6 +98,10 @@ def simulate(
 
 
 def ending_of(stop_reason: str) -> str:
+    return f"Ended: {ending_words(stop_reason)}."
+
+
+def ending_words(stop_reason: str) -> str:
     plain = {
         "steps": "its steps are used up",
         "minutes": "its time is up",
@@ -108,4 +112,4 @@ def ending_of(stop_reason: str) -> str:
         "tree_loops": "the tree only repeats itself from here",
         "tape_ended": "the tape is at its end",
     }
-    return f"Ended: {plain.get(stop_reason, stop_reason.replace('_', ' '))}."
+    return plain.get(stop_reason, stop_reason.replace("_", " "))
