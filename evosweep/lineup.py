@@ -100,7 +100,7 @@ class Lineup(NamedTuple):
         first, parts = self.policies[0], world_named(self.world).conditions
         usual, *others = (_conditions(policy, settings) for policy in self.policies)
         for name, own in zip(self.names[1:], others, strict=True):
-            if differing := ", ".join(f"`{part}`" for part in parts if own[part] != usual[part]):
-                note("%s differs from %s in its %s. Here it has the first one's.", name, self.names[0], differing)
+            if differing := " and ".join(f"`{part}`" for part in parts if own[part] != usual[part]):
+                note("%s has another %s than %s, whose own is used for both.", name, differing, self.names[0])
         shared = {part: getattr(first, part) for part in parts}
         return self._replace(policies=[policy.model_copy(update=shared) for policy in self.policies])

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -121,6 +121,10 @@ def _sides(lineup: Lineup, settings: WatchSettings) -> list[Side]:
     return sides
 
 
+@overload
+def watch(policy: PolicySource, **settings: Any) -> Watched: ...
+@overload
+def watch(policy: Sources, *more: Sources, **settings: Any) -> Watched | WatchedTogether: ...
 def watch(policy: Sources, *more: Sources, **settings: Any) -> Watched | WatchedTogether:
     """Play a policy in the simulator, or several side by side: in a window until it is closed, or into the file `save`.
 

@@ -138,9 +138,7 @@ class Week:
                 f"It takes {LEAST_RUNS} runs that are found on the map to tell what is missed again and again."
             )
         elif not self.missed:
-            notes.append(
-                f"No patch of floor is missed again and again, and {self.missed_m2:.1f} m2 in scraps and strips."
-            )
+            notes.append(f"Missed again and again: {self.missed_m2:.1f} m2, with no patch large enough to name.")
         yield self._title, table, notes
         if self.missed:
             yield self._places()
@@ -158,7 +156,7 @@ class Week:
             runs = f"{place.missed_runs} of {place.asked_runs} runs"
             table.append([str(number), f"{place.area_m2:.1f} m2", runs, where])
         rest_m2 = (self.missed_m2 or 0) - sum(place.area_m2 for place in self.missed)
-        notes = [f"The other {rest_m2:.1f} m2 is in scraps and strips."] * (rest_m2 >= 0.05)
+        notes = [f"The other {rest_m2:.1f} m2 is in smaller places and narrow strips."] * (rest_m2 >= 0.05)
         return f"Missed again and again: {self.missed_m2:.1f} m2", table, notes
 
     @property

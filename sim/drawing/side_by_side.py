@@ -47,12 +47,19 @@ class SideBySide(Playback):
         body, timeline = draw_frame(canvas, self.title, "", self.controls()).rows(-20, 8)
         self.draw_timeline(canvas, timeline)
         legend, body = body.rows(14, 6)
-        keys = dict(key for side in self.sides for key in stage_legend(side.recording, 0))
-        draw_legend(canvas, legend, list(keys.items()))
+        draw_legend(canvas, legend, self._legend())
         cards, chart = self._layout(body)
         for place, card in enumerate(cards):
             self._draw_side(canvas, card, place)
         self._draw_progress(canvas, chart)
+
+    def _legend(self) -> list[tuple[str, palette.Colour]]:
+        """A key for each colour, which may stand for something else in another room."""
+        keys = dict(key for side in self.sides for key in stage_legend(side.recording, 0))
+        return [
+            (" or ".join(label for label in keys if keys[label] == colour), colour)
+            for colour in dict.fromkeys(keys.values())
+        ]
 
     def _layout(self, box: Box) -> tuple[list[Box], Box]:
         """The grid that shows the rooms largest. The chart takes its spare cells, or else goes below."""

@@ -37,7 +37,7 @@ class Bar(NamedTuple):
 
 def save_week_plot(file: StrPath, misses: Misses, bars: Sequence[Bar]) -> None:
     rows, columns = misses.asked.shape
-    heights = [min(9, 1.3 + 8 * rows / columns), 2.3]
+    heights = [min(9, 1.7 + 8.3 * rows / columns), 2.3]
     figure = Figure((9, sum(heights)), dpi=110, layout="constrained")
     upper, lower = figure.subfigures(2, height_ratios=heights, squeeze=False)[:, 0]
     axes = upper.add_subplot(xlabel="x (m)", ylabel="y (m)")

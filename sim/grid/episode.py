@@ -39,9 +39,9 @@ def new_trail(steps: int) -> NDArray[np.int64]:
 
 
 def _note(trail: NDArray[np.int64], row: int, here: int, counts: Counts[int]) -> None:
-    trail[row * TRAIL_COLUMNS] = here
-    for column in range(1, TRAIL_COLUMNS):
-        trail[row * TRAIL_COLUMNS + column] = counts[column - 1]
+    at = row * TRAIL_COLUMNS
+    trail[at], trail[at + 1], trail[at + 2] = here, counts.collected, counts.moves
+    trail[at + 3], trail[at + 4] = counts.bumps, counts.quarter_turns
 
 
 def play(

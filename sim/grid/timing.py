@@ -1,6 +1,8 @@
 """Grid episodes step by step against the robot's clock, for `compare`."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from operator import not_
 
 import numpy as np
 
@@ -45,9 +47,9 @@ def timed_trials(
         for cells, start, dirt in zip(
             *draw_rooms(source, seed, EVALUATING, first, min(size, count - first)), strict=True
         ):
-            trail[:, 0] = 0
             _play(tree, cells.ravel(), shape[1], start, rules, memory, trail.ravel())
-            played = trail[: np.count_nonzero(trail[:, 0])]
+            played = trail[: bisect_left(trail[:, 0], True, key=not_)]
+            played[:, 0] = 0  # for the next room
             times_s = played[:, 2:] @ costs_s
             kept = int(times_s.searchsorted(span_s + 1e-9, "right"))
             coverages = played[:kept, 1] / dirt if dirt else np.ones(kept)
