@@ -55,14 +55,7 @@ def compare(*sources: Sources, on_progress: Progress = lambda done, total: None,
 def _compare_policies(entries: Sequence[Entry], settings: CompareSettings, on_progress: Progress) -> Comparison:
     lineup = Lineup.of(entries, settings.world)
     for name, policy in zip(lineup.names, lineup.policies, strict=True):
-        if not (worlds := world_named(policy.world).compared_in):
-            raise InputError(
-                f"{name}: a tape drives to a goal, so it has no coverage to compare. "
-                "Use `evaluate` on each tape, or `watch` them side by side."
-            )
-        if lineup.world not in worlds:
-            raise InputError(f"{name}: it cannot be compared in the {lineup.world} world. Leave out --world.")
-        if why := policy.why_not_runnable():
+        if why := world_named(policy.world).why_not_compared_in(lineup.world) or policy.why_not_runnable():
             raise InputError(f"{name}: {why}")
     world = world_named(lineup.world)
     refuse(settings, in_world(settings, lineup.world) | world.unused_in_evaluation(settings)[0])

@@ -21,6 +21,7 @@ from robot.clock import clock_text
 from robot.display import Shown, as_html_table
 from robot.draws import MAX_SEED
 from robot.errors import InputError, note, note_if_slow
+from robot.file_kinds import is_log
 from robot.files import StrPath
 from robot.policy import PolicySource, read_policy
 from sim.controllers import GETTING_READY
@@ -133,6 +134,9 @@ def watch(policy: Sources, *more: Sources, **settings: Any) -> Watched | Watched
     """
     entries, checked = entries_of(policy, *more), WatchSettings.from_arguments(settings)
     check_count(entries, MOST_SIDE_BY_SIDE, "policies")
+    for source, name in entries:
+        if isinstance(source, str | PathLike) and is_log(Path(source)):
+            raise InputError(f"{name}: is a log, not a policy. Play one with `replay`, or give several to `compare`.")
     lineup = Lineup.of(entries, checked.world).on_equal_terms(checked)
     first, is_alone = lineup.policies[0], len(entries) == 1
     if not (checked.steps or checked.minutes) and (first.limits(None, None).steps or 0) > MOST_STEPS_UNASKED:

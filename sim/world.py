@@ -66,7 +66,6 @@ class World(ABC):
 
     name: WorldName
     on_a_plan: WorldName  # the world that its policies drive in, where there can be no grid room
-    compared_in: tuple[WorldName, ...] = ()  # the worlds in which `compare` can measure its policies
     conditions: tuple[str, ...] = ("robot",)  # the parts of a policy's file that shape an episode here
 
     @abstractmethod
@@ -84,6 +83,11 @@ class World(ABC):
     ) -> Trials:
         """On the episodes of `evaluate`, which may be given another length. The policies share their `conditions`."""
         raise NotImplementedError
+
+    def why_not_compared_in(self, place: WorldName) -> str | None:
+        """With a remedy, if `compare` cannot measure its policies there."""
+        is_possible = place in (self.name, self.on_a_plan)
+        return None if is_possible else f"it cannot be compared in the {place} world. Leave out --world."
 
     def episode_limits(self, policy: Policy, scene: Scene, robot: RobotProfile) -> Limits:
         """How long one of its policies has in the simulator."""

@@ -14,7 +14,7 @@ from matplotlib.ticker import PercentFormatter
 from robot.files import StrPath
 from sim.drawing import palette
 from sim.drawing.comparison_plot import label_of, plot_colour, save_with_names
-from sim.maps.misses import Misses
+from sim.maps.misses import Misses, Place
 from sim.maps.pictures import draw_marks
 
 MOST_LABELS = 14
@@ -42,6 +42,7 @@ def save_week_plot(file: StrPath, misses: Misses, bars: Sequence[Bar]) -> None:
     upper, lower = figure.subfigures(2, height_ratios=heights, squeeze=False)[:, 0]
     axes = upper.add_subplot(xlabel="x (m)", ylabel="y (m)")
     keys = _draw_map(axes, misses) + draw_marks(axes, misses.lattice.plan)
+    _number_places(axes, misses.places)
     upper.legend(handles=keys, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
     _draw_bars(lower.subplots(), bars)
     save_with_names(file, figure)
@@ -57,14 +58,26 @@ def _draw_map(axes: Axes, misses: Misses) -> list[Patch]:
     axes.imshow(np.array([*_KINDS.values()], np.uint8)[kinds], origin="lower", extent=extent)
     runs = f"{misses.runs:,} run{'s' * (misses.runs != 1)}"
     axes.set_title(f"{label_of(Path(plan.name).name)}: the floor missed in {runs}", fontsize=11)
-    colour = plot_colour(palette.MISSED_LABEL)
+    return [
+        Patch(facecolor=plot_colour(colour), edgecolor="grey", label=label)
+        for kind, (label, colour) in enumerate(_KINDS.items())
+        if (kinds == kind).any()
+    ]
+
+
+def _number_places(axes: Axes, places: Sequence[Place]) -> None:
+    """Each number goes beside its place, as clear of the other labels and of the map's edge as it can be."""
+    colour, corners_m = plot_colour(palette.MISSED_LABEL), axes.viewLim.get_points()
     plate = {"boxstyle": "round,pad=0.25", "facecolor": colour, "edgecolor": "white"}
-    for number, place in enumerate(misses.places, 1):
-        # Beside it, towards the middle of the map, so that a small place is not hidden.
-        offset = np.copysign(16, (left_m + width_m / 2 - place.x_m, bottom_m + height_m / 2 - place.y_m))
+    offsets_m = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) * 0.033 * np.ptp(corners_m, axis=0).max()
+    for number, place in enumerate(places, 1):
+        taken_m = np.reshape([text.get_position() for text in axes.texts], (-1, 1, 2))
+        choices_m = offsets_m + np.array([place.x_m, place.y_m])
+        # Labels are wider than they are tall.
+        to_labels_m = np.abs((choices_m - taken_m) / (2, 1)).max(axis=2).min(axis=0, initial=np.inf)
+        to_edge_m = np.minimum(choices_m - corners_m[0], corners_m[1] - choices_m).min(axis=1)
         axes.annotate(
-            *(str(number), (place.x_m, place.y_m), tuple(offset)),
-            textcoords="offset points",
+            *(str(number), (place.x_m, place.y_m), tuple(choices_m[np.minimum(to_labels_m, to_edge_m).argmax()])),
             color="white",
             ha="center",
             va="center",
@@ -72,11 +85,6 @@ def _draw_map(axes: Axes, misses: Misses) -> list[Patch]:
             arrowprops={"arrowstyle": "-", "color": colour, "shrinkB": 0},
             zorder=6,
         )
-    return [
-        Patch(facecolor=plot_colour(colour), edgecolor="grey", label=label)
-        for kind, (label, colour) in enumerate(_KINDS.items())
-        if (kinds == kind).any()
-    ]
 
 
 def _draw_bars(axes: Axes, bars: Sequence[Bar]) -> None:

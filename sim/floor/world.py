@@ -52,7 +52,6 @@ def _ending(episode: Episode, terrain: Terrain) -> str:
 
 class FloorWorld(World):
     name = on_a_plan = "floor"
-    compared_in = ("floor",)
 
     def scene(self, settings: WorldSettings, policy: Policy, robot: RobotProfile) -> FloorScene:
         home_seed = episode_key(settings.seed, EVALUATING, 0)

@@ -73,7 +73,6 @@ class GridTask(TreeTask):
 
 class GridWorld(World):
     name, on_a_plan = "grid", "floor"
-    compared_in = ("grid", "floor")
     conditions = ("robot", "room", "cell_m", "steps")
 
     def scene(self, settings: WorldSettings, policy: Policy, robot: RobotProfile) -> GridScene:

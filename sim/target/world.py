@@ -7,7 +7,7 @@ import numpy as np
 from robot.draws import EVALUATING, episode_key
 from robot.errors import InputError
 from robot.legs import Limits
-from robot.policy import Policy
+from robot.policy import Policy, WorldName
 from robot.profile import RobotProfile
 from sim.body import drive
 from sim.floor.scene import FloorScene
@@ -48,6 +48,9 @@ class TargetWorld(World):
             if settings.paths:
                 write_episode(settings.paths, number, driven.path)
         return Evaluation.of(covered, settings, bumped=float(bumped.mean()), goal_distance_m=float(np.median(misses_m)))
+
+    def why_not_compared_in(self, place: WorldName) -> str:
+        return "a tape drives to a goal, so it has no coverage to compare. `evaluate` each tape, or `watch` them."
 
     def unused_in_training(self, settings: TaskSettings) -> Unused:
         is_classic = settings.algorithm == "classic"

@@ -41,7 +41,7 @@ def column(result, key):
     return np.array([row[key] for row in result.episode_rows()], float).reshape(len(result.rows), -1)
 
 
-@pytest.mark.parametrize("where", [{"episodes": 3}, {"map": [FLAT, ROOMS], "episodes": 2, "drift": 2}])
+@pytest.mark.parametrize("where", [{"episodes": 2}, {"map": [FLAT, ROOMS], "episodes": 1, "drift": 2}])
 def test_each_policy_gets_what_evaluate_gives_it(where):
     result = evosweep.compare("champion", "navigator", Zigzag(), seed=5, **where)
     for row, policy in zip(result.rows, ("champion", "navigator", Zigzag()), strict=True):

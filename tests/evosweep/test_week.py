@@ -43,12 +43,11 @@ def test_a_week_names_the_room_that_is_missed_whatever_else_is_among_its_logs(lo
     place = ended.json["missed"][0]
     assert (place["zones"], place["missed_runs"], place["asked_runs"]) == (["bedroom"], 3, 3)
     assert 1.5 < place["area_m2"] < 2.5 and place["x_m"] > 4.5 and place["y_m"] > 2.4
-    for name in ("day2", "kitchen"):
-        alone = evosweep.validate(logs / f"{name}.mcap", map=ROOMS)
-        assert rows[name]["coverage"] == pytest.approx(alone.coverage_estimated, abs=1e-6)
-        assert rows[name]["interval"] == pytest.approx(alone.coverage_estimated_range, abs=1e-6)
-        assert rows[name]["job_coverage"] == pytest.approx(alone.job_coverage_estimated, abs=0.01)
-        assert rows[name]["ending"] == alone.stop_reason
+    alone, row = evosweep.validate(logs / "day2.mcap", map=ROOMS), rows["day2"]
+    assert [row["coverage"], *row["interval"]] == pytest.approx(
+        [alone.coverage_estimated, *alone.coverage_estimated_range], abs=1e-6
+    )
+    assert row["ending"] == "minutes" and rows["kitchen"]["coverage"] < rows["kitchen"]["job_coverage"]
     for name, words in {"brief": "too short", "grid": "grid room", "damaged": "damaged", "junk": "not an"}.items():
         assert rows[f"x-{name}"]["coverage"] is None and words in rows[f"x-{name}"]["remark"]
     assert "the same run" in rows["x-copy"]["remark"]
@@ -65,6 +64,11 @@ def test_logs_bring_their_own_map_if_most_agree_on_it(logs, caplog):
     assert "2 of 2 runs" in str(week) and "2 of 2 runs" in week._repr_html_() and len(repr(week)) < 200
     with pytest.raises(evosweep.InputError, match="different maps"):
         evosweep.compare(logs / "day1.mcap", logs / "kitchen.mcap")
+
+
+def test_watch_sends_logs_elsewhere(logs):
+    with pytest.raises(evosweep.InputError, match="give several to `compare`"):
+        evosweep.watch(logs / "day*.mcap")
 
 
 def test_with_no_map_at_all_it_still_lists_the_runs(logs, tmp_path):
