@@ -13,7 +13,7 @@ from ga.classic import ClassicSearch
 from ga.grid_genes import GridGenes
 from ga.rates import ClassicRates
 from robot.grid.cells import LOOKS
-from robot.tree import end_to_end
+from robot.tree import flatten
 from sim.grid.episode import CELL_NUMBERS
 
 WIDTH = 22
@@ -41,7 +41,7 @@ def plain_loop_s(seed, generations=100):
     search, draws, seconds = ClassicSearch(GridGenes(), 100, ClassicRates()), np.random.default_rng(seed), 0.0
     for generation in range(generations):
         rooms = draws.random((100, WIDTH * WIDTH)) * IS_FLOOR
-        flats = (end_to_end([tree], CELL_NUMBERS)[0] for tree in search.ask(Random(f"{seed}/{generation}")))
+        flats = (flatten(tree, CELL_NUMBERS) for tree in search.ask(Random(f"{seed}/{generation}")))
         trees = [(OFFSETS[flat.senses], flat.thresholds, flat.highs.astype(np.uint64)) for flat in flats]
         dirt_collected(*trees[0], rooms[:0], IS_FLOOR)  # compiles it
         began_s = time.perf_counter()

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from evosweep.mapping import survey_map as survey_map
     from evosweep.replaying import replay as replay
     from evosweep.running import run as run
+    from evosweep.sweeping import sweep as sweep
     from evosweep.training import train as train
     from evosweep.validating import validate as validate
     from evosweep.watching import draw_policy as draw_policy

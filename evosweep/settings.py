@@ -14,7 +14,7 @@ from ga.rates import ClassicRates, DefaultRates
 from robot.files import StrPath, read_yaml
 from robot.motion import Pose
 from robot.policy import WorldName
-from robot.records import is_number, pair, plain_name
+from robot.records import Record, is_number, pair, plain_name
 from sim.settings import (
     ROOM,
     EpisodeSettings,
@@ -188,6 +188,16 @@ class TrainSettings(Settings, TaskSettings):
         return {"world": self.world, "algorithm": self.algorithm, "seed": self.seed} | changed
 
 
+class SweepSettings(Record):
+    """Those of a sweep, beside those of its trainings."""
+
+    seeds: int = Field(5, ge=1, description="How many, from `seed` on")
+    control: bool = Field(True, description="Also run random search")
+    csv: PathText | None = None
+    save: PathText | None = None
+    out: PathText | None = Field(None, description="A folder for the policies")
+
+
 HOW_IT_RUNS = {"generations", "minutes", "threads", "scheduler", "out", "history", "checkpoint", "resume"}
 
 
@@ -197,6 +207,24 @@ def in_brief(recipe: dict[str, Any]) -> dict[str, Any]:
     if isinstance(brief.get("from"), dict):
         brief["from"] = brief["from"]["name"]
     return brief | ({"map": [Path(file).name for file in brief["map"]]} if "map" in brief else {})
+
+
+def nested(name: str, value: Any) -> dict[str, Any]:
+    """`classic.mutation` is in the group `classic`."""
+    for part in reversed(name.split(".")):
+        value = {plain_name(part): value}
+    return dict(value)
+
+
+def flattened(settings: dict[str, Any]) -> dict[str, Any]:
+    """The other way round."""
+    flat: dict[str, Any] = {}
+    for name, value in settings.items():
+        if isinstance(value, dict):
+            flat |= {f"{name}.{key}": item for key, item in flattened(value).items()}
+        else:
+            flat[name] = value
+    return flat
 
 
 def merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

@@ -111,11 +111,10 @@ class Trainer:
         """A signal ends it after the present generation, with the best policy so far. A second ends it at once."""
         with ExitStack() as stack:
             if self.settings.scheduler:
-                from ga.cluster import cluster_scorer
+                from ga.cluster import ClusterScorer, cluster_at
 
-                self._evolution.scorer = stack.enter_context(
-                    cluster_scorer(self.settings.scheduler, self.task.workers_scorer())
-                )
+                cluster = stack.enter_context(cluster_at(self.settings.scheduler))
+                self._evolution.scorer = ClusterScorer(cluster, self.task.workers_scorer())
             stop.only_once = True
             with stop:
                 while self.share_done < 1 and not (stop.reason and self.history):

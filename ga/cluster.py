@@ -1,7 +1,7 @@
-"""Scores a population on a Dask cluster."""
+"""A Dask cluster, and scoring a population on it."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -25,50 +25,64 @@ def _score(candidates: Sequence[Any], generation: int, scorer: Scorer[Any]) -> S
     return scorer(candidates, generation)
 
 
-class ClusterScorer:
-    """Gives the same scores as the scorer that it wraps. Dask scores a dead worker's batch again on another."""
+class Cluster:
+    """Dask does a dead worker's job again on another."""
 
-    def __init__(self, client: Any, address: str, scorer: Scorer[Any]) -> None:
-        self._client, self._address = client, address
-        # The maps go to the scheduler once, and from there to each worker once.
-        self._scorer = client.submit(partial(_keep, scorer), pure=False)
+    def __init__(self, client: Any, address: str) -> None:
+        self.client, self._address = client, address
 
-    def __call__(self, candidates: Sequence[Any], generation: int) -> Scores:
+    @contextmanager
+    def explaining(self, remedy: str) -> Iterator[None]:
         from distributed import KilledWorker
 
-        scores = np.empty(len(candidates))
         try:
-            seats = self._seats()[: len(candidates)]
+            yield
+        except (OSError, CancelledError, KilledWorker, ImportError, RuntimeError) as error:
+            raise InputError(
+                f"{self._address}: the cluster failed ({str(error).strip().splitlines()[0][:200]}). Check that it is "
+                f"up, with this version of evosweep on every machine, then {remedy}."
+            ) from error
+
+    def seats(self) -> list[str]:
+        """Each worker's address, once for each of its threads."""
+        while not (threads := self.client.nthreads()):
+            note("Waiting for a worker. Start one with: dask worker %s", self._address)
+            self.client.wait_for_workers(1, WAIT_FOR_WORKERS_S)
+        return [worker for worker, count in threads.items() for _ in range(count)]
+
+    def result(self, future: Any, gives_up: Callable[[], object] = lambda: False) -> Any:
+        """None if it gives up waiting."""
+        while not gives_up():
+            try:
+                return future.result(PATIENCE_S)
+            except TimeoutError:
+                self.seats()  # every worker may have gone
+        return None
+
+
+class ClusterScorer:
+    """Gives the same scores as the scorer that it wraps, which should start no threads of its own."""
+
+    def __init__(self, cluster: Cluster, scorer: Scorer[Any]) -> None:
+        self._cluster = cluster
+        # The maps go to the scheduler once, and from there to each worker once.
+        self._scorer = cluster.client.submit(partial(_keep, scorer), pure=False)
+
+    def __call__(self, candidates: Sequence[Any], generation: int) -> Scores:
+        scores, cluster = np.empty(len(candidates)), self._cluster
+        with cluster.explaining("go on with --resume"):
+            seats = cluster.seats()[: len(candidates)]
             batches = len(seats)
             # Neighbours in a population cost about the same, so dealing them out in turn evens out the work.
             jobs = (partial(_score, candidates[first::batches], generation) for first in range(batches))
             # Left to itself, Dask queues every batch on the worker that already holds the maps.
             futures = [
-                self._client.submit(job, self._scorer, pure=False, workers=[seat], allow_other_workers=True)
+                cluster.client.submit(job, self._scorer, pure=False, workers=[seat], allow_other_workers=True)
                 for job, seat in zip(jobs, seats, strict=True)
             ]
             for first, future in enumerate(futures):
-                scores[first::batches] = self._result(future)
-        except (OSError, CancelledError, KilledWorker, ImportError, RuntimeError) as error:
-            raise InputError(
-                f"{self._address}: the cluster failed ({str(error).strip().splitlines()[0][:200]}). Check that it is "
-                "up, with this version of evosweep on every machine, then go on with --resume."
-            ) from error
+                scores[first::batches] = cluster.result(future)
         return scores
-
-    def _seats(self) -> list[str]:
-        """Each worker's address, once for each of its threads."""
-        while not (threads := self._client.nthreads()):
-            note("Waiting for a worker. Start one with: dask worker %s", self._address)
-            self._client.wait_for_workers(1, WAIT_FOR_WORKERS_S)
-        return [worker for worker, count in threads.items() for _ in range(count)]
-
-    def _result(self, future: Any) -> Any:
-        while True:
-            try:
-                return future.result(PATIENCE_S)
-            except TimeoutError:
-                self._seats()  # every worker may have gone
 
 
 async def _shake_hands(address: str) -> None:
@@ -78,8 +92,7 @@ async def _shake_hands(address: str) -> None:
 
 
 @contextmanager
-def cluster_scorer(address: str, scorer: Scorer[Any]) -> Iterator[Scorer[Any]]:
-    """A worker calls the scorer on each of its own threads, so it should start none."""
+def cluster_at(address: str) -> Iterator[Cluster]:
     try:
         from distributed import Client
     except ModuleNotFoundError as error:
@@ -94,4 +107,4 @@ def cluster_scorer(address: str, scorer: Scorer[Any]) -> Iterator[Scorer[Any]]:
             f"{address}: no Dask scheduler answers. Start `dask scheduler`, and check its address."
         ) from error
     with client:
-        yield ClusterScorer(client, address, scorer)
+        yield Cluster(client, address)

@@ -86,8 +86,8 @@ def numbered(names: Iterable[str]) -> dict[str, int]:
     return {name: number for number, name in enumerate(names)}
 
 
-def flatten(tree: Tree, sense_names: Iterable[str]) -> FlatTree:
-    return end_to_end([tree], numbered(sense_names))[0]
+def flatten(tree: Tree, numbers: Mapping[Any, int]) -> FlatTree:
+    return end_to_end([tree], numbers)[0]
 
 
 def nth_tree(trees: FlatTree, bounds: NDArray[np.int64], number: int) -> FlatTree:

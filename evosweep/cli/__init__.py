@@ -25,6 +25,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     train.train,
+    train.sweep,
     train.history,
     policies.evaluate,
     compare.compare,

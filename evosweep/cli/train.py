@@ -1,4 +1,4 @@
-"""The commands `train` and `history`."""
+"""The commands `train`, `sweep` and `history`."""
 
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated, Any
@@ -19,50 +19,46 @@ if TYPE_CHECKING:
 DEFAULT_OUT = "policy.json"
 
 
+SettingsFile = Annotated[str | None, Argument(metavar="[SETTINGS.yaml]", help="Flags override its settings.")]
+_NAMES = (
+    "world from_ algorithm seed population rooms generations minutes map robot drift blind "
+    f"{ROOM} steps senses leaves navigate start goal set threads scheduler"
+)
+_FLAGS = {
+    "world": flag(str, "NAME", "grid, floor or target. [default: grid]"),
+    "from_": flag(str, "POLICY", "Begin with this tree, or `nothing`. [default: champion on a floor map]", "--from"),
+    "algorithm": flag(str, "NAME", "default or classic."),
+    "population": flag(int, "N", "Trees or tapes in each generation."),
+    "rooms": flag(int, "N", "Episodes for each tree in each generation."),
+    "generations": flag(int, "N", "Stop after this many generations."),
+    "minutes": flag(float, "X", "Stop after this much training."),
+    "map": MAPS,
+    "steps": flag(int, "N", "Grid: of an episode. [default: one for each cell]"),
+    "senses": flag(list[str], "NAME,...", "Let trees test only these senses."),
+    "leaves": flag(list[str], "NAME,...", "Let trees have only these leaves."),
+    "navigate": switch("--navigate", "Floor: evolve a tree that uses a map, as `navigator` does."),
+    "start": flag(str, "X,Y", "Target: where the crowd starts."),
+    "goal": flag(str, "X,Y", "Target: where it should arrive."),
+    "set": flag(list[str], "NAME=VALUE", "Any other setting, such as classic.mutation=0.02."),
+    "scheduler": flag(str, "ADDRESS", "Work on this Dask cluster."),
+}
+
+
 @takes(
-    f"world from_ algorithm out seed population rooms generations minutes map robot drift blind {ROOM} steps senses "
-    "leaves navigate random_search start goal set threads scheduler checkpoint resume history watch save",
-    world=flag(str, "NAME", "grid, floor or target. [default: grid]"),
-    from_=flag(str, "POLICY", "Begin with this tree, or `nothing`. [default: champion on a floor map]", "--from"),
-    random_search=switch("--random-search", "A control: breed nothing, and draw all but the best few anew."),
-    algorithm=flag(str, "NAME", "default or classic."),
+    f"out {_NAMES} random_search checkpoint resume history watch save",
+    **_FLAGS,
     out=flag(str, "FILE", f"The policy file to write. [default: {DEFAULT_OUT}]"),
-    population=flag(int, "N", "Trees or tapes in each generation."),
-    rooms=flag(int, "N", "Episodes for each tree in each generation."),
-    generations=flag(int, "N", "Stop after this many generations."),
-    minutes=flag(float, "X", "Stop after this much training."),
-    map=MAPS,
-    steps=flag(int, "N", "Grid: of an episode. [default: one for each cell]"),
-    senses=flag(list[str], "NAME,...", "Let trees test only these senses."),
-    leaves=flag(list[str], "NAME,...", "Let trees have only these leaves."),
-    navigate=switch("--navigate", "Floor: evolve a tree that uses a map, as `navigator` does."),
-    start=flag(str, "X,Y", "Target: where the crowd starts."),
-    goal=flag(str, "X,Y", "Target: where it should arrive."),
-    set=flag(list[str], "NAME=VALUE", "Any other setting, such as classic.mutation=0.02."),
-    scheduler=flag(str, "ADDRESS", "Score on this Dask cluster."),
+    random_search=switch("--random-search", "A control: breed nothing, and draw all but the best few anew."),
     checkpoint=flag(str, "DIR", "[default: beside the policy file]"),
     resume=switch("--resume", "Go on from the checkpoint."),
     history=flag(str, "FILE.csv", "Write the scores of each generation."),
     watch=switch("--watch", "Show the training in a window, at a pace to teach by."),
     save=flag(str, "FILE", "Draw that view to a .png or .gif file instead."),
 )
-def train(
-    settings_file: Annotated[
-        str | None, Argument(metavar="[SETTINGS.yaml]", help="Flags override its settings.")
-    ] = None,
-    as_json: Json = False,
-    **flags: Any,
-) -> None:
+def train(settings_file: SettingsFile = None, as_json: Json = False, **flags: Any) -> None:
     """Evolve a policy and save it."""
-    from evosweep.settings import TrainSettings, merged
-    from robot.records import plain_name
-
     watch, save, begun = flags.pop("watch", False), flags.pop("save", None), list["Trainer"]()
-    ends = [f"target.{name}={flags.pop(name)}" for name in ("start", "goal") if name in flags]
-    for assignment in [*ends, *flags.pop("set", ())]:
-        flags = merged(flags, _nested(assignment))
-    if not set(map(plain_name, flags)) <= TrainSettings.model_fields.keys():
-        TrainSettings.from_arguments(flags)  # which refuses it, or --set could reach the call's other arguments
+    flags = _as_settings(flags)
     with nullcontext() if watch or save else live_status(lambda: _status(*begun)):
         hooks: dict[str, Any] = {"on_start": begun.append, "stop": StopRequest(), "default_out": DEFAULT_OUT}
         result = evosweep.train(settings_file, watch=watch, save=save, **hooks, **flags)
@@ -76,14 +72,22 @@ def train(
     raise Exit(int(result.interrupted))
 
 
-def _nested(assignment: str) -> dict[str, Any]:
+def _assigned(flag: str, assignment: str, example: str) -> tuple[str, str]:
     name, equals, text = assignment.partition("=")
     if not equals:
-        raise InputError(f"--set {assignment}: there is no value. Write NAME=VALUE, as in classic.mutation=0.02.")
-    value: Any = text
-    for part in reversed(name.split(".")):
-        value = {part: value}
-    return dict(value)
+        raise InputError(f"{flag} {assignment}: there is no value. Write it as in classic.mutation={example}.")
+    return name, text
+
+
+def _as_settings(flags: dict[str, Any]) -> dict[str, Any]:
+    from evosweep.settings import TrainSettings, merged, nested
+
+    ends = [f"target.{name}={flags.pop(name)}" for name in ("start", "goal") if name in flags]
+    for assignment in [*ends, *flags.pop("set", ())]:
+        flags = merged(flags, nested(*_assigned("--set", assignment, "0.02")))
+    if unknown := flags.keys() - TrainSettings.model_fields.keys():
+        TrainSettings.parse(dict.fromkeys(unknown), "settings")  # or --set could reach the call's other arguments
+    return flags
 
 
 def _status(trainer: Trainer | None = None) -> str:
@@ -104,6 +108,34 @@ def _describe(result: TrainResult, out: str | None, where: str) -> str:
             f"Saved {out}. Next: evosweep watch {out}",
         ]
     )
+
+
+@takes(
+    f"vary seeds no_control csv save out {_NAMES}",
+    **_FLAGS,
+    vary=flag(list[str], "NAME=A,B,...", "A setting and its values, such as population=50,100. May be repeated."),
+    seeds=flag(int, "N", "Train each setting this many times, from --seed on. [default: 5]"),
+    no_control=switch("--no-control", "Leave out random search."),
+    csv=flag(str, "FILE", "Write every generation of every training, with its settings."),
+    save=flag(str, "FILE", "Plot a mean and band for each setting: .png, .svg or .pdf."),
+    out=flag(str, "DIR", "Save each training's policy in this folder."),
+)
+def sweep(settings_file: SettingsFile = None, as_json: Json = False, **flags: Any) -> None:
+    """Train with several settings and seeds, and compare them with random search."""
+    pairs = [_assigned("--vary", assignment, "0.01,0.1") for assignment in flags.pop("vary", ())]
+    if len(vary := dict(pairs)) < len(pairs):
+        raise InputError("--vary: a setting is named twice. Give its values together, as in population=50,100.")
+    own = {name: flags.pop(name, None) for name in ("seeds", "csv", "save", "out")}
+    own["control"], shares = not flags.pop("no_control", False), [0.0]
+    flags = _as_settings(flags)
+    with live_status(lambda: f"{bar(shares[-1])} {shares[-1]:.0%} of the trainings"):
+        result = evosweep.sweep(settings_file, vary=vary, on_progress=shares.append, stop=StopRequest(), **own, **flags)
+    if result.interrupted:
+        tell("Stopped early. These are the trainings that had ended.")
+    report(as_json, {"rows": result.rows, "interrupted": result.interrupted}, str(result))
+    for file in filter(None, (own["csv"], own["save"], own["out"])) if result.rows else ():
+        tell(f"Saved {file}")
+    raise Exit(int(result.interrupted))
 
 
 def history(

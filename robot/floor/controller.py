@@ -11,7 +11,7 @@ from robot.floor.guard import is_trapped
 from robot.floor.state import Move
 from robot.language import Setup
 from robot.motion import Motion, Outcome, Pose
-from robot.tree import FloorLeaf, Tree, flatten, preorder
+from robot.tree import FloorLeaf, Tree, flatten, numbered, preorder
 
 
 class FloorController(Controller):
@@ -38,7 +38,7 @@ class FloorController(Controller):
 class TreeController(FloorController):
     def __init__(self, decider: Decider, tree: Tree, setup: Setup) -> None:
         super().__init__(decider, setup)
-        self._tree = flatten(tree, self._names)
+        self._tree = flatten(tree, numbered(self._names))
         self._rows = [self._row(node) if type(node) is FloorLeaf else {} for node in preorder(tree)]
 
     def _row(self, leaf: FloorLeaf) -> Row:

@@ -9,7 +9,7 @@ from robot.grid.cells import FULL_DIRT, HEADINGS_CDEG, LOOKS, MOVES, OWN_CELL, S
 from robot.grid.room import MAX_SIDE_CELLS
 from robot.language import Setup
 from robot.motion import End, Motion, Outcome, shortest_turn_cdeg
-from robot.tree import Tree, flatten, preorder, walk
+from robot.tree import Tree, flatten, numbered, preorder, walk
 
 STAY = MOVES["stay"]
 # Among real furniture the way out of a pocket may lie along neither axis, so a robot that is penned in turns its grid.
@@ -21,7 +21,7 @@ class GridController(Controller):
         self._blind = setup.blind
         self._cell_mm = round(setup.cell_m * 1000)
         self._nodes = preorder(tree)
-        self._tree = flatten(tree, SENSE_NAMES)
+        self._tree = flatten(tree, numbered(SENSE_NAMES))
         self._values = np.zeros(len(LOOKS))
         self._odometry, self._skew_cdeg = Odometry(setup.profile.drift), 0
         self._move = STAY

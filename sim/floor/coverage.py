@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from robot.maps.plan import Mask
 
 # A word holds a row of 32 samples in its low half. A stamp may spill into the high half, which overlaps the next word.
-_STRIP = 32
+STRIP = 32
 _OFFSETS = 16  # a stamp is drawn for this many places within a sample, each way
 
 
@@ -29,9 +29,7 @@ def pack_floor(floor: Mask, pixel_m: float, swath_m: float) -> Floor:
     stamps = _stamps(radius)
     margin = stamps.shape[2]
     samples = floor[::stride, ::stride]
-    padded = np.pad(
-        samples, ((margin, margin + 1), (margin, margin + _STRIP - (samples.shape[1] + 2 * margin) % _STRIP))
-    )
+    padded = np.pad(samples, ((margin, margin + 1), (margin, margin + STRIP - (samples.shape[1] + 2 * margin) % STRIP)))
     bits = np.packbits(padded, axis=1, bitorder="little").view("<u4").T.astype(np.int64, order="C")
     return Floor(bits, stamps, 1 / (stride * pixel_m), margin + 1 - radius - 0.5 / stride, max(1, int(samples.sum())))
 
@@ -44,21 +42,32 @@ def _stamps(radius: float) -> NDArray[np.int64]:
     return np.asarray((inside.astype(np.int64) << places).sum(axis=3))
 
 
+def stamp_place(floor: Floor, x_m: float, y_m: float) -> tuple[int, int]:
+    """Of the corner of a disc's stamp, in offsets."""
+    return int((x_m * floor.samples_per_m + floor.shift) * _OFFSETS), int(
+        (y_m * floor.samples_per_m + floor.shift) * _OFFSETS
+    )
+
+
+def stamp_line(floor: Floor, x: int, y: int, line: int) -> tuple[int, int, int]:
+    """The strip, row and bits of one line of the stamp at that place."""
+    column, row = x // _OFFSETS, y // _OFFSETS
+    return column // STRIP, row + line, floor.stamps[y % _OFFSETS, x % _OFFSETS, line] << column % STRIP
+
+
 def stamp(floor: Floor, swept: NDArray[np.int64], x_m: float, y_m: float) -> None:
     """Sweep a disc. Unsigned indices spare compiled code its check for negative ones."""
-    x = int((x_m * floor.samples_per_m + floor.shift) * _OFFSETS)
-    y = int((y_m * floor.samples_per_m + floor.shift) * _OFFSETS)
-    column, row = x // _OFFSETS, y // _OFFSETS
+    x, y = stamp_place(floor, x_m, y_m)
     for line in range(floor.stamps.shape[2]):
-        bits = floor.stamps[y % _OFFSETS, x % _OFFSETS, line] << column % _STRIP
-        swept[np.uint64(column // _STRIP), np.uint64(row + line)] |= bits
+        strip, row, bits = stamp_line(floor, x, y, line)
+        swept[np.uint64(strip), np.uint64(row)] |= bits
 
 
 def swept_share(floor: Floor, swept: NDArray[np.int64]) -> float:
     count = 0
     for strip in range(swept.shape[0]):
         for row in range(swept.shape[1]):
-            bits = (swept[strip, row] | (swept[strip - 1, row] >> _STRIP if strip else 0)) & floor.bits[strip, row]
+            bits = (swept[strip, row] | (swept[strip - 1, row] >> STRIP if strip else 0)) & floor.bits[strip, row]
             while bits:
                 bits &= bits - 1
                 count += 1
@@ -67,5 +76,5 @@ def swept_share(floor: Floor, swept: NDArray[np.int64]) -> float:
 
 def unpack(words: NDArray[np.int64]) -> Mask:
     """A table like `bits` as samples, indexed [row, column], with its margin."""
-    halves = words | np.roll(words >> _STRIP, 1, axis=0)
-    return np.asarray(halves.T[:, :, None] >> np.arange(_STRIP) & 1, bool).reshape(words.shape[1], -1)
+    halves = words | np.roll(words >> STRIP, 1, axis=0)
+    return np.asarray(halves.T[:, :, None] >> np.arange(STRIP) & 1, bool).reshape(words.shape[1], -1)

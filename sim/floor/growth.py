@@ -1,11 +1,11 @@
-"""How true coverage grows along a path. It counts what `coverage.stamp` sweeps, and a test holds the two equal."""
+"""How true coverage grows along a path."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from robot.track import Table
 from sim.compiling import kernel
-from sim.floor.coverage import _OFFSETS, _STRIP, Floor
+from sim.floor.coverage import STRIP, Floor, stamp_line, stamp_place
 from sim.floor.terrain import Terrain
 from sim.trials import Growth
 
@@ -24,14 +24,12 @@ def _take(unswept: NDArray[np.int64], strip: int, row: int, bits: int) -> int:
 def _count(floor: Floor, unswept: NDArray[np.int64], path: Table, x_m: float, y_m: float, coverages: Table) -> None:
     count = 0
     for point in range(len(path)):
-        x = int(((path[point, 1] - x_m) * floor.samples_per_m + floor.shift) * _OFFSETS)
-        y = int(((path[point, 2] - y_m) * floor.samples_per_m + floor.shift) * _OFFSETS)
-        column, row = x // _OFFSETS, y // _OFFSETS
+        x, y = stamp_place(floor, path[point, 1] - x_m, path[point, 2] - y_m)
         for line in range(floor.stamps.shape[2]):
-            bits = floor.stamps[y % _OFFSETS, x % _OFFSETS, line] << column % _STRIP
-            count += _take(unswept, column // _STRIP, row + line, bits)
-            if bits >> _STRIP:
-                count += _take(unswept, column // _STRIP + 1, row + line, bits >> _STRIP)
+            strip, row, bits = stamp_line(floor, x, y, line)
+            count += _take(unswept, strip, row, bits)
+            if bits >> STRIP:
+                count += _take(unswept, strip + 1, row, bits >> STRIP)
         coverages[point] = count / floor.samples
 
 

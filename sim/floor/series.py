@@ -16,6 +16,7 @@ from sim.body import drive
 from sim.floor.episodes import Episode, program_of, run_episodes
 from sim.floor.growth import growth_along
 from sim.floor.scene import FloorScene
+from sim.floor.simulator import home_seed
 from sim.floor.terrain import Terrain, make_terrain
 from sim.maps.homes import generate_home
 from sim.maps.reading import load_map
@@ -36,16 +37,10 @@ class _Home(NamedTuple):
 
 
 class Series:
-    """The robot is the first policy's. `home_seed` is given a generation and an episode. Raises InputError."""
+    """The robot is the first policy's. Raises InputError."""
 
-    def __init__(
-        self,
-        policies: Sequence[Policy],
-        settings: EpisodeSettings,
-        home_seed: Callable[[int, int], int],
-        duration_s: float | None = None,
-    ) -> None:
-        self._policies, self._settings, self._home_seed, self._duration_s = policies, settings, home_seed, duration_s
+    def __init__(self, policies: Sequence[Policy], settings: EpisodeSettings, duration_s: float | None = None) -> None:
+        self._policies, self._settings, self._duration_s = policies, settings, duration_s
         self._programs = [None if policy.language.by_cells else program_of(policy) for policy in policies]
         self._robot = settings.robot_over(policies[0].robot)
         self._make_terrain = charted_terrain if any(policy.needs_map for policy in policies) else make_terrain
@@ -59,7 +54,7 @@ class Series:
     def _home_of(self, number: int) -> _Home:
         if self._maps:
             return self._maps[number % len(self._maps)]
-        return self._home(generate_home(self._home_seed(EVALUATING, number)))
+        return self._home(generate_home(home_seed(self._settings.seed, EVALUATING, number)))
 
     def run(self, take: Taker, record: bool) -> None:
         """Any thread may call `take`. A user's own controller has state, so it meets its episodes here, in order."""

@@ -21,12 +21,16 @@ from sim.maps.homes import generate_home
 from sim.task import Episodes
 from sim.threads import run_jobs
 
-# A home takes as long to make as some fifty episodes take to run, so training takes turns among this many.
+# A home takes as long to make as some twenty episodes take to run, so training takes turns among this many.
 TRAINING_HOMES = 150
 
 
-def _generated_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
-    return make_terrain(generate_home(home_seed), profile)
+def home_seed(seed: int, generation: int, turn: int) -> int:
+    return draw_bits(episode_key(seed, generation, turn), 2)
+
+
+def _generated_terrain(seed: int, profile: RobotProfile) -> Terrain:
+    return make_terrain(generate_home(seed), profile)
 
 
 _training_terrain = lru_cache(TRAINING_HOMES)(_generated_terrain)
@@ -46,14 +50,11 @@ class FloorSimulator:
         turn = max(generation, 0) * episodes + episode
         return self.maps[turn % len(self.maps)] if self.maps else self.generated(generation, turn)
 
-    def home_seed(self, generation: int, turn: int) -> int:
-        return draw_bits(episode_key(self.seed, generation, turn), 2)
-
     def generated(self, generation: int, turn: int) -> Terrain:
         """Scoring and evaluating have homes of their own, which training never meets."""
         if generation < CHOOSING:
-            return _generated_terrain(self.home_seed(generation, turn), self.profile)
-        return _training_terrain(self.home_seed(0, turn % TRAINING_HOMES), self.profile)
+            return _generated_terrain(home_seed(self.seed, generation, turn), self.profile)
+        return _training_terrain(home_seed(self.seed, 0, turn % TRAINING_HOMES), self.profile)
 
     def place(self, terrain: Terrain, generation: int, episode: int) -> tuple[Disc, Pose]:
         """The robot, and what it is told of its start."""

@@ -23,7 +23,6 @@ from sim.world import Evaluation, World, write_episode
 
 if TYPE_CHECKING:
     from sim.floor.episodes import Episode
-    from sim.floor.series import Series
     from sim.floor.simulator import FloorSimulator
 
 
@@ -37,13 +36,6 @@ def floor_simulator(settings: WorldSettings, robot: RobotProfile, language: Floo
     )
     kind = GuidedSimulator if needs_map else FloorSimulator
     return kind(language, maps, robot, settings.seed, (settings.drift,))
-
-
-def _series(policies: Sequence[Policy], settings: EpisodeSettings, duration_s: float | None = None) -> Series:
-    from sim.floor.series import Series
-
-    home_seed = floor_simulator(WorldSettings(seed=settings.seed), RobotProfile()).home_seed
-    return Series(policies, settings, home_seed, duration_s)
 
 
 def _ending(episode: Episode, terrain: Terrain) -> str:
@@ -64,7 +56,9 @@ class FloorWorld(World):
         return (GuidedTask if settings.navigates else FloorTask)(settings, fitness)
 
     def evaluate(self, policy: Policy, settings: EpisodeSettings) -> Evaluation:
-        series = _series([policy], settings)
+        from sim.floor.series import Series
+
+        series = Series([policy], settings)
         coverages, cut_short, floors_m2 = np.empty((3, series.count))
 
         def take(_: int, number: int, terrain: Terrain, episode: Episode) -> None:
@@ -81,8 +75,9 @@ class FloorWorld(World):
         self, policies: Sequence[Policy], settings: EpisodeSettings, duration_s: float | None, on_progress: Progress
     ) -> Trials:
         from sim.floor.growth import growth_along
+        from sim.floor.series import Series
 
-        series = _series(policies, settings, duration_s)
+        series = Series(policies, settings, duration_s)
         trials = Trials(len(policies), series.count, on_progress)
 
         def take(policy: int, number: int, terrain: Terrain, episode: Episode) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from robot.grid.cells import FULL_DIRT, LOOKS, MOVES, SENSE_NAMES
 from robot.grid.memory import WAY, GridMemory, guard_move, new_memory, record_move, start, unmet
-from robot.tree import FlatTree, Tree, descend, end_to_end, numbered
+from robot.tree import FlatTree, Tree, descend, flatten, numbered
 from sim.grid.room import WALL, Room
 
 

@@ -10,8 +10,9 @@ from robot.draws import EVALUATING
 from robot.grid.memory import new_memory
 from robot.policy import Policy
 from robot.profile import RobotProfile
+from robot.tree import flatten
 from sim.compiling import kernel
-from sim.grid.episode import Rules, flatten_grid_tree, new_trail, play
+from sim.grid.episode import CELL_NUMBERS, Rules, new_trail, play
 from sim.grid.layouts import RoomSource
 from sim.grid.simulator import BATCH_BYTES, draw_rooms
 from sim.trials import CUT_SHORT, DONE, TIME_UP, Growth, Trial
@@ -37,7 +38,7 @@ def timed_trials(
     policy: Policy, source: RoomSource, rules: Rules, seed: int, count: int, clock: Clock, span_s: float
 ) -> Iterator[Trial]:
     """One for each of `evaluate`'s rooms. It ends with its steps, or at `span_s`."""
-    tree, shape = flatten_grid_tree(policy.genome), source.bare_cells.shape[1:]
+    tree, shape = flatten(policy.genome, CELL_NUMBERS), source.bare_cells.shape[1:]
     memory, trail = new_memory(max(shape)), new_trail(rules.steps)
     size, costs_s = (
         max(1, BATCH_BYTES // source.bare_cells[0].size),

@@ -10,7 +10,7 @@ from robot.navigation.localiser import UNKNOWN
 from robot.profile import Drift, RobotProfile
 from sim.floor.body import place_disc, pose_of
 from sim.floor.physics import Disc
-from sim.floor.simulator import FloorSimulator
+from sim.floor.simulator import FloorSimulator, home_seed
 from sim.floor.terrain import Terrain, make_terrain
 from sim.maps.homes import generate_home
 from sim.maps.lawns import generate_lawn
@@ -36,9 +36,8 @@ def arranged_terrain(plan: FloorPlan, profile: RobotProfile, number: int) -> Ter
 
 
 @lru_cache(TRAINING_HOMES)
-def _training_terrain(home_seed: int, profile: RobotProfile) -> Terrain:
-    plan = generate_home(home_seed) if home_seed % HOMES_PER_LAWN else generate_lawn(home_seed)
-    return arranged_terrain(plan, profile, home_seed)
+def _training_terrain(seed: int, profile: RobotProfile) -> Terrain:
+    return arranged_terrain(generate_home(seed) if seed % HOMES_PER_LAWN else generate_lawn(seed), profile, seed)
 
 
 @dataclass(frozen=True)
@@ -48,14 +47,14 @@ class GuidedSimulator(FloorSimulator):
     trees_per_job = 8
 
     def generated(self, generation: int, turn: int) -> Terrain:
-        return charted_terrain(generate_home(self.home_seed(generation, turn)), self.profile)
+        return charted_terrain(generate_home(home_seed(self.seed, generation, turn)), self.profile)
 
 
 @dataclass(frozen=True)
 class GuidedTraining(GuidedSimulator):
     def generated(self, generation: int, turn: int) -> Terrain:
         assert generation >= CHOOSING
-        return _training_terrain(self.home_seed(0, turn % TRAINING_HOMES), self.profile)
+        return _training_terrain(home_seed(self.seed, 0, turn % TRAINING_HOMES), self.profile)
 
     def terrain(self, generation: int, episode: int, episodes: int) -> Terrain:
         """Every second episode is short, so that a tree gains by cleaning early."""

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from robot.grid.cells import OWN_CELL, SENSE_NAMES
 from robot.grid.language import GRID
-from robot.tree import Branch, count_nodes, flatten, preorder, prune, walk
+from robot.tree import Branch, count_nodes, flatten, numbered, preorder, prune, walk
 from tests.samples import SPIRAL, grid_trees, thresholds
 
 readings = st.lists(thresholds.filter(lambda value: 0 <= value <= 1), min_size=9, max_size=9)
@@ -20,7 +20,7 @@ def decide(tree, values):
 def test_flat_pruned_and_saved_trees_all_decide_alike(tree, values):
     values[OWN_CELL] = 0.0
     move = decide(tree, values)
-    assert preorder(tree)[walk(flatten(tree, SENSE_NAMES), np.array(values))] == move
+    assert preorder(tree)[walk(flatten(tree, numbered(SENSE_NAMES)), np.array(values))] == move
     assert decide(prune(tree, GRID.ranges), values) == move
     assert GRID.read(GRID.write(tree)) == tree
 

@@ -5,7 +5,7 @@ from hypothesis import given
 
 from robot.grid.language import GRID
 from robot.policy import Policy
-from robot.tree import Branch, flatten
+from robot.tree import Branch, flatten, numbered
 from sim.drawing import palette
 from sim.drawing.axes import ticks
 from sim.drawing.canvas import Canvas
@@ -24,7 +24,7 @@ def bushy(levels):
 
 @given(grid_trees)
 def test_the_outline_numbers_nodes_as_the_walk_does(tree):
-    assert Outline(tree, GRID).noes == flatten(tree, list(GRID.senses)).highs.tolist()
+    assert Outline(tree, GRID).noes == flatten(tree, numbered(GRID.senses)).highs.tolist()
 
 
 @pytest.mark.parametrize("arrange", [top_down, ladder])

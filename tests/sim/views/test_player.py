@@ -10,7 +10,7 @@ from evosweep.settings import ReplaySettings, SceneSettings
 from evosweep.watching import log_player
 from robot.legs import Limits
 from robot.policy import load_policy
-from robot.tree import flatten, walk
+from robot.tree import flatten, numbered, walk
 from sim.drawing import palette
 from sim.drawing.player import Player
 from sim.grid.episode import simulate as simulate_grid
@@ -60,7 +60,7 @@ def test_the_robot_faces_the_way_that_it_truly_drives(floor_run):
 def test_the_senses_shown_lead_to_the_leaf_that_is_lit(tmp_path):
     log = evosweep.run(SPIRAL, emulated=True, steps=50, log=tmp_path / "run.mcap").log
     recording = log_player(evosweep.read_log(log), ReplaySettings()).recording
-    tree = flatten(SPIRAL.tree, list(SPIRAL.language.senses))
+    tree = flatten(SPIRAL.tree, numbered(SPIRAL.language.senses))
     leaves = [walk(tree, np.array(list(senses.values()))) for senses in recording.senses[1:]]
     assert leaves == [leg.leaf for leg in recording.legs[1:]] and len(set(leaves)) > 1
 
