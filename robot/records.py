@@ -26,7 +26,8 @@ class Record(BaseModel):
         for key, value in data.items():
             name = plain_name(key)
             if name not in cls.model_fields:
-                raise ValueError(f"unknown setting {str(key)[:60]!r}. {suggest(name, list(cls.model_fields))}")
+                known = [field.rstrip("_") for field in cls.model_fields]
+                raise ValueError(f"unknown setting {str(key)[:60]!r}. {suggest(name, known)}")
             if name in matched:
                 raise ValueError(f"{name} is given twice. Remove one")
             annotation = cls.model_fields[name].annotation

@@ -27,6 +27,7 @@ from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
 from robot.errors import InputError
+from sim.linking import only_the_kernel
 from sim.snapshot import Snapshot
 
 MOST_CACHED = 30  # versions of one kernel; each edit of a user's sense makes another
@@ -89,6 +90,7 @@ def kernel[Function: Callable[..., Any]](function: Function, **replaced: object)
         except RuntimeError:  # neither the package's folder nor the user's cache folder can be written
             return _compiled.setdefault(name, njit(nogil=True, error_model="numpy")(copy))
         dispatcher._cache = _QuickCache(copy)
+        dispatcher._compiler.compile = only_the_kernel()(dispatcher._compiler.compile)
         indexes = list(Path(dispatcher.stats.cache_path).glob(f"*.{function.__name__}_{'?' * 16}-*.nbi"))
         if len(indexes) > MOST_CACHED:
             with suppress(OSError):  # another process may be doing the same

@@ -46,7 +46,10 @@ def _holds_only_numbers(kind: Any) -> bool:
 def _options(function: FunctionType) -> dict[str, object]:
     """An array that is returned uncounted would be freed twice."""
     is_safe = _is_ours(function) and _holds_only_numbers(function.__annotations__.get("return", Any))
-    return (_UNCHECKED if is_safe else _CHECKED) | {"forceinline": function not in OUT_OF_LINE}
+    return (_UNCHECKED if is_safe else _CHECKED) | {
+        "forceinline": function not in OUT_OF_LINE,
+        "no_cfunc_wrapper": True,
+    }
 
 
 def _outer_names(code: CodeType) -> list[list[str]]:

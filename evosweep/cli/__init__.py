@@ -87,7 +87,7 @@ def _missing_library(error: ImportError) -> str | None:
     return None
 
 
-def _spare_needless_work() -> None:
+def spare_needless_work() -> None:
     """Together these take a third off a short command."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that ours need
     gc.set_threshold(200_000)  # imports and trees make many objects, and hardly any garbage
@@ -95,7 +95,7 @@ def _spare_needless_work() -> None:
 
 
 def main() -> None:
-    _spare_needless_work()
+    spare_needless_work()
     _stand_in_for_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may not fit the console's encoding
         sys.stdout.reconfigure(errors="backslashreplace")

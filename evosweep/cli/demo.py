@@ -23,10 +23,12 @@ HEAVY_LIBRARIES = ("numba", "scipy", "pygame", "matplotlib")  # some computers g
 
 
 @contextmanager
-def _beside(module: str, *arguments: object) -> Iterator[IO[str]]:
+def _beside(module: str, *arguments: object, fed_by: IO[str] | None = None) -> Iterator[IO[str]]:
     """Run a module in a process of its own, and yield its output."""
     command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+    with subprocess.Popen(
+        command, stdin=fed_by, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
         assert process.stdout
         try:
             yield process.stdout
@@ -46,9 +48,12 @@ def demo(
     suffix = next(
         end for number in count(1) if not any(folder.glob(f"*[a-z]{(end := f'-{number}' * (number > 1))}.mcap"))
     )
-    with _beside("evosweep.cli.demo_home", folder, suffix, FRAMES) as in_a_home:  # meanwhile, on another core
+    with (
+        _beside("evosweep.cli.demo_home", "map", folder, suffix) as mapping,
+        _beside("evosweep.cli.demo_home", "clean", folder, suffix, fed_by=mapping) as in_a_home,
+    ):
         figures, validation = _whole_job(folder, suffix)
-        tell("4. Surveying a home, mapping it and cleaning it (the first time, compiling takes most of a minute)\n")
+        tell("4. Surveying a home, mapping it and cleaning it (the first time, compiling takes half a minute)\n")
         home = json.loads(in_a_home.read() or "{}")
     if "map" not in home:
         raise StorageError(home.get("error", f"{folder}: no map was made. Follow docs/mapping.md to see why."))

@@ -38,14 +38,12 @@ def _colours(curves: Sequence[Curve]) -> dict[str, Any]:
 
 
 def _draw_mean(axes: Axes, generations: Table, values: Table, **style: Any) -> Any:
-    """`values` has a row for each seed. The band is not let stretch the axes, since that of two seeds is vast."""
-    (line,) = axes.plot(generations, values.mean(axis=0), marker="o" * (len(generations) == 1), **style)
+    """`values` has a row for each seed. The confidence bands of a few seeds would be too wide to tell apart."""
+    mean = values.mean(axis=0)
+    (line,) = axes.plot(generations, mean, marker="o" * (len(generations) == 1), **style)
     if len(values) > 1:
-        axes.update_datalim([(generations[0], values.min()), (generations[0], values.max())])
-        limits = axes.dataLim.frozen()
-        low, high = np.array([interval_of_mean(column) for column in values.T]).T
-        axes.fill_between(generations, low, high, color=style["color"], alpha=0.15, linewidth=0)
-        axes.dataLim.set(limits)
+        error = values.std(axis=0, ddof=1) / len(values) ** 0.5
+        axes.fill_between(generations, mean - error, mean + error, color=style["color"], alpha=0.15, linewidth=0)
     return line
 
 
@@ -56,7 +54,7 @@ def _draw_scores(axes: Axes, curves: Sequence[Curve], colours: dict[str, Any]) -
         axes.plot([place + 0.2] * len(scores), scores, ".", color=colour, alpha=0.5)
         axes.vlines(place, low, high, color=colour, linestyle="--" if curve.control_of else "-")
         axes.plot(place, scores.mean(), "o", color=colour, markerfacecolor="white" if curve.control_of else colour)
-    axes.set(title="Champions on unseen episodes", ylabel="Score", xlim=(-0.6, len(curves) - 0.3))
+    axes.set(title="Champions on unseen episodes", ylabel="Score, with 95% confidence", xlim=(-0.6, len(curves) - 0.3))
     axes.set_xticks(range(len(curves)), [str(number + 1) for number in range(len(curves))])
     axes.set_xlabel("Number in the key. Each small dot is a seed")
 
@@ -82,7 +80,9 @@ def save_history_plot(file: StrPath, curves: Sequence[Curve]) -> None:
             _draw_mean(axes, generations[0], means, **style | {"linestyle": ":"})
     title = "Best (solid) and mean (dotted) of each generation" if with_means else "The best of each generation"
     has_bands = any(len(curve.histories) > 1 for curve in curves)
-    scores.set(title=title + ": mean of the seeds, and its 95% interval" * has_bands, ylabel="Score in training")
+    scores.set(
+        title=title + ": mean of the seeds \N{PLUS-MINUS SIGN} standard error" * has_bands, ylabel="Score in training"
+    )
     sizes.set(xlabel="Generation", ylabel="Size", ylim=0)
     for axes in (scores, sizes):
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
