@@ -168,9 +168,9 @@ def test_histories_are_compared_as_csv_and_a_plot(cli, tmp_path):
         train(**SMALL, out=tmp_path / name)
     assert cli("history", "a.json", "=b.json", "--csv", "h.csv", "--save", "h.png").code == 0
     lines = (tmp_path / "h.csv").read_text().splitlines()
-    assert lines[0] == "generation,best_score,mean_score,best_nodes,mean_nodes,run"
+    assert lines[0].startswith("generation,best_score,mean_score,best_nodes,mean_nodes,run,world,algorithm,seed,")
     assert len(lines) == 17
-    assert lines[-1].endswith(",'=b.json")
+    assert ",'=b.json," in lines[-1]
     assert (tmp_path / "h.png").read_bytes().startswith(b"\x89PNG")
 
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from ga.classic import ClassicSearch
 from ga.default import DefaultSearch
 from ga.grid_genes import GridGenes, UsefulGridGenes
+from ga.racing import Judge
 from ga.rates import ClassicRates, DefaultRates
 from ga.trees import change_node, random_tree
 from robot.grid.language import GRID
@@ -34,7 +35,7 @@ def test_classic_keeps_45_mutates_45_and_adds_10():
     search = ClassicSearch(GridGenes(), 100, ClassicRates())
     first = list(search.ask(Random(0)))
     search.tell(np.arange(100.0))
-    second = search.ask(Random(1))
+    second = list(search.ask(Random(1)))
     assert second[:45] == first[:54:-1]
     assert [search.population.parents[place] for place in range(100)] == [()] * 45 + [
         (tree,) for tree in second[:45]
@@ -79,4 +80,4 @@ def test_the_champion_loses_branches_that_earn_nothing():
     bloated = Branch("dirt:1,1", 0.9, Branch("dirt:-1,1", 0.9, SPIRAL.tree, "up"), "left")
     search = DefaultSearch(GridGenes(), 2, DefaultRates(node_cost=0))
     search.candidates, search.scores = ["up", bloated], np.zeros(2)
-    assert search.champion(score) == SPIRAL.tree
+    assert search.champion(Judge(lambda trees, _: score(trees))) == SPIRAL.tree
