@@ -25,7 +25,8 @@ class VirtualLink:
             if event_s > deadline_s:
                 self._now_s = deadline_s + 1e-9  # so that rounding never leaves a wait just short of its end
                 break
-            self._now_s = max(self._now_s, event_s)
+            if event_s > self._now_s:
+                self._now_s = event_s
             data = self.device.exchange(b"", self._now_s)
         return data
 

@@ -2,6 +2,7 @@
 
 import re
 import struct
+import zlib
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
@@ -121,6 +122,11 @@ START_STREAM = START + bytes([Opcode.STREAM, len(SAMPLE_PACKETS), *SAMPLE_PACKET
 SIGN_OFF = bytes([Opcode.RESUME_STREAM, 0, Opcode.STOP])
 # A robot waits for ever for the rest of a damaged command. Zeros complete it, and are no opcode themselves.
 PADDING = bytes(64)
+
+
+def byte_sum(frame: bytes) -> int:
+    """Modulo 256. The low half of Adler-32 is a plain sum for up to 256 bytes, and is quicker than `sum`."""
+    return zlib.adler32(frame, 0) & 0xFF
 
 
 def count_change(new: int, old: int) -> int:

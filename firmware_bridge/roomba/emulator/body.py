@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from functools import lru_cache
 from random import Random
 
 from firmware_bridge.roomba.codec import (
@@ -12,14 +11,12 @@ from firmware_bridge.roomba.codec import (
     DROP_LEFT,
     DROP_RIGHT,
     FRAME_S,
-    MM_PER_COUNT,
     ON_DOCK,
-    SPEED_STEP_MM_S,
-    TOP_SPEED_MM_S,
     WHEEL_DROPS,
 )
 from firmware_bridge.roomba.emulator.dock import POST_RADIUS_M, Dock
-from firmware_bridge.roomba.emulator.surroundings import CLIFF, WALL, Surroundings
+from firmware_bridge.roomba.emulator.drivetrain import Drivetrain, Stride, counted
+from firmware_bridge.roomba.emulator.surroundings import CLIFF, Surroundings
 from robot.estimation.motion_model import MotionModel
 from robot.maps.plan import Point
 from robot.motion import Pose
@@ -32,9 +29,7 @@ _CLIFF_SENSOR_RADII, _RECEIVER_RADII = 0.92, 0.85
 _LIGHT_BEARINGS_RAD = [math.radians(degrees) for degrees in (70, 35, 10, -10, -35, -70, -90)]  # the last is `wall`
 _LIGHT_RANGES_M = (0.02, 0.05, 0.08)  # beyond the bumper
 _BUMPER_TRAVEL_M = 0.009
-_SLOWEST_MM_S = 10
 # Nobody has published these, so they are estimates.
-_ACCELERATION_MM_S2, _BRAKING_MM_S2 = 2000, 2500
 _BUMPER_SWITCH_M = 0.001
 _HEAD_ON_RAD = math.radians(10)
 _SLIDING_COSINE = 0.5  # it slides along a wall that it meets less squarely than this
@@ -44,25 +39,19 @@ _BEAM_WIDTH_M, _BEAM_LENGTH_M = 0.3, 4.0
 _ROOM_BEHIND_DOCK_M = 0.25
 _HANGING_TWIST_RAD = math.radians(2)
 _SNAG_M = 0.05  # that it must reverse to get off one
-_DRIFT_EVERY_M = 0.02
+_DRIFT_EVERY_M = 0.04  # of both wheels together
 
 NO_CLIFFS = (0, 0, 0, 0)
-
-
-@lru_cache(256)
-def wheel_speed_mm_s(asked_mm_s: float) -> float:
-    """The speed that a wheel really settles at."""
-    if abs(asked_mm_s) <= _SLOWEST_MM_S:
-        return 0.0
-    steps = max(1, round(abs(asked_mm_s) / SPEED_STEP_MM_S))
-    return math.copysign(min(steps * SPEED_STEP_MM_S, TOP_SPEED_MM_S), asked_mm_s)
 
 
 class RoombaBody:
     def __init__(
         self, scene: FloorScene, profile: RobotProfile, rates: defaultdict[str, float], random: Random
     ) -> None:
-        self._surroundings = Surroundings(scene.plan, profile.radius_m)
+        # From its centre, each range of its light sensors and how near a wall there seems.
+        self._nearness = {profile.radius_m + range_m: _LIGHT_RANGES_M[0] / range_m for range_m in _LIGHT_RANGES_M}
+        self._sight_m = max(self._nearness)
+        self._surroundings = Surroundings(scene.plan, profile.radius_m, self._sight_m)
         self._random = random
         self.radius_m = profile.radius_m
         self.x_m, self.y_m, self.heading_rad = scene.body(profile).pose
@@ -89,20 +78,10 @@ class RoombaBody:
         self._hanging_frames = 0
         self._snagged_m = 0.0
         self._live_bumpers = BUMP_LEFT * (not rates["dead-left-bumper"]) | BUMP_RIGHT * (not rates["dead-right-bumper"])
-        self._beam_m = rates["virtual-wall"]
-        self._speeding_mm_s = _ACCELERATION_MM_S2 * FRAME_S / (1 + rates["sluggish"])
-        self._slowing_mm_s = _BRAKING_MM_S2 * FRAME_S / (1 + rates["sluggish"])
+        self.beam_m = rates["virtual-wall"]  # ahead of the start, or 0 for none
 
         self._drift = MotionModel(profile.drift, scene.drift)
-        self._left_grip = 1 - rates["slip"]
-        # An error that is asked for takes the place of this run's own.
-        turn_bias, distance_bias = (
-            random.gauss(0, self._drift.turn_bias()),
-            random.gauss(0, self._drift.distance_bias()),
-        )
-        self._distance_gain = 1 + (rates["distance-error"] - rates["distance-shortfall"] or distance_bias)
-        self._turn_gain = 1 + (rates["turn-error"] - rates["turn-shortfall"] or turn_bias)
-        self._veer_rad_per_m = random.gauss(0, self._drift.veer_rad_per_m())
+        self._drivetrain = Drivetrain(self._drift, rates, random)
         self._variance = self._undrifted_m = 0.0
 
         self._gap_m = 0.0  # from the centre to the nearest wall, or less
@@ -155,47 +134,38 @@ class RoombaBody:
         if self.jammed:
             self.left_mm_s = self.right_mm_s = 0.0
             return
-        left_was, right_was = self.left_mm_s, self.right_mm_s
-        if left_was != left_mm_s:
-            self.left_mm_s = self._approach(left_was, left_mm_s)
-        if right_was != right_mm_s:
-            self.right_mm_s = self._approach(right_was, right_mm_s)
-        left_mm, right_mm = (left_was + self.left_mm_s) * FRAME_S / 2, (right_was + self.right_mm_s) * FRAME_S / 2
+        stride = self._drivetrain.stride(self.left_mm_s, self.right_mm_s, left_mm_s, right_mm_s)
+        self.left_mm_s, self.right_mm_s = stride.left_mm_s, stride.right_mm_s
         if self.beached:
-            self.bumps, self.held_fast = self.held_bumpers, False
-            if self._snagged_m and left_mm < 0 and right_mm < 0:
-                self._snagged_m = max(0.0, self._snagged_m + (left_mm + right_mm) / 2000)
-                self.beached = self._snagged_m > 0
+            self._spin_freely(stride)
         elif not self.wheel_drops:
-            self._roll(left_mm * self._left_grip / 1000, right_mm / 1000)
+            self._roll(stride)
         if self.held_fast and (centre_mm_s := self.left_mm_s + self.right_mm_s):
             kept = min(1.0, _SPINNING_SHARE * abs((left_mm_s + right_mm_s) / centre_mm_s))
             lost_mm_s = centre_mm_s * (1 - kept) / 2
             self.left_mm_s, self.right_mm_s = self.left_mm_s - lost_mm_s, self.right_mm_s - lost_mm_s
-            left_mm, right_mm = left_mm - lost_mm_s * FRAME_S / 2, right_mm - lost_mm_s * FRAME_S / 2
-        # An encoder takes its sign from the command, not from the wheel.
-        self.left_counts += (abs(left_mm) if left_mm_s >= 0 else -abs(left_mm)) / MM_PER_COUNT
-        self.right_counts += (abs(right_mm) if right_mm_s >= 0 else -abs(right_mm)) / MM_PER_COUNT
+            self.left_counts += counted(stride.left_mm - lost_mm_s * FRAME_S / 2, left_mm_s)
+            self.right_counts += counted(stride.right_mm - lost_mm_s * FRAME_S / 2, right_mm_s)
+        else:
+            self.left_counts += stride.left_counts
+            self.right_counts += stride.right_counts
 
-    def _approach(self, speed_mm_s: float, goal_mm_s: float) -> float:
-        change_mm_s = goal_mm_s - speed_mm_s
-        most_mm_s = self._slowing_mm_s if change_mm_s * speed_mm_s < 0 else self._speeding_mm_s
-        return goal_mm_s if abs(change_mm_s) <= most_mm_s else speed_mm_s + math.copysign(most_mm_s, change_mm_s)
+    def _spin_freely(self, stride: Stride) -> None:
+        self.bumps, self.held_fast = self.held_bumpers, False
+        if self._snagged_m and stride.left_mm < 0 and stride.right_mm < 0:
+            self._snagged_m = max(0.0, self._snagged_m + (stride.left_mm + stride.right_mm) / 2000)
+            self.beached = self._snagged_m > 0
 
-    def _roll(self, left_m: float, right_m: float) -> None:
-        forward_m = (left_m + right_m) / 2 * self._distance_gain
-        turn_rad = (right_m - left_m) / (AXLE_MM / 1000) * self._turn_gain + forward_m * self._veer_rad_per_m
-        self.heading_rad += turn_rad / 2
+    def _roll(self, stride: Stride) -> None:
+        self.heading_rad += stride.half_turn_rad
         self.held_fast = False
-        if forward_m:
-            self._move(forward_m)
-        self.heading_rad += turn_rad / 2
-        # The heading's random drift grows with the distance, and with turns on the spot.
-        spin_rad = abs(turn_rad) if left_m * right_m < 0 else 0.0
-        self._variance += self._drift.variance(spin_rad, forward_m)
-        self._undrifted_m += abs(right_m) + abs(left_m)
-        if self._undrifted_m > 2 * _DRIFT_EVERY_M:
-            self.heading_rad += self._random.gauss(0, math.sqrt(self._variance))
+        if stride.forward_m != 0.0:
+            self._move(stride.forward_m)
+        self.heading_rad += stride.half_turn_rad
+        self._variance += stride.variance
+        self._undrifted_m += stride.rolled_m
+        if self._undrifted_m > _DRIFT_EVERY_M:
+            self.heading_rad += self._random.gauss(0.0, math.sqrt(self._variance))
             self._variance = self._undrifted_m = 0.0
         self._feel()
 
@@ -239,7 +209,7 @@ class RoombaBody:
                     self._strike()
         self.bumps = bumps & self._live_bumpers | self.held_bumpers
         self.cliffs = NO_CLIFFS
-        if self._surroundings.is_near_cliff(self.x_m, self.y_m):
+        if self._surroundings.has_cliffs and self._surroundings.is_near_cliff(self.x_m, self.y_m):
             sensor_m, wheel_m = _CLIFF_SENSOR_RADII * self.radius_m, min(AXLE_MM / 2000, 0.7 * self.radius_m)
             self.cliffs = tuple(int(self._kind_at(bearing, sensor_m) == CLIFF) for bearing in _CLIFF_BEARINGS_RAD)
             right, left = (self._kind_at(bearing, wheel_m) == CLIFF for bearing in (-math.pi / 2, math.pi / 2))
@@ -260,19 +230,18 @@ class RoombaBody:
     def _kind_at(self, bearing_rad: float, range_m: float) -> int:
         return self._surroundings.kind(*self._place_at(bearing_rad, range_m))
 
-    def nearness_of_walls(self) -> list[float]:
-        """How near a wall seems to each light bumper and to the wall sensor: 0 for none, up to 1."""
-        nearness = [0.0] * len(_LIGHT_BEARINGS_RAD)
-        if self._gap_m < self.radius_m + _LIGHT_RANGES_M[-1]:
-            self._gap_m = self._to_obstacle(self.x_m, self.y_m)[0]
-            ranges_m = [range_m for range_m in _LIGHT_RANGES_M if self.radius_m + range_m > self._gap_m]
-            for sensor, bearing_rad in enumerate(_LIGHT_BEARINGS_RAD):
-                for range_m in ranges_m:
-                    if self._kind_at(bearing_rad, self.radius_m + range_m) == WALL:
-                        nearness[sensor] = (self._random.random() > _MISSED) * _LIGHT_RANGES_M[0] / range_m
-                        break
-        if (sensor := int(self._random.random() / _IMAGINED)) < len(nearness):
-            nearness[sensor] = _LIGHT_RANGES_M[0] / _LIGHT_RANGES_M[-1]
+    def nearness_of_walls(self) -> dict[int, float]:
+        """How near a wall seems, up to 1, to each light sensor that sees one. The six bumpers come first."""
+        nearness, draw = {}, self._random.random
+        if self._gap_m < self._sight_m:
+            gap_m = self._gap_m = self._to_obstacle(self.x_m, self.y_m)[0]
+            if ranges_m := [range_m for range_m in self._nearness if range_m > gap_m]:
+                seen = self._surroundings.walls_seen(
+                    self.x_m, self.y_m, self.heading_rad, _LIGHT_BEARINGS_RAD, ranges_m
+                )
+                nearness = {sensor: self._nearness[range_m] for sensor, range_m in seen.items() if draw() > _MISSED}
+        if (sensor := int(draw() / _IMAGINED)) < len(_LIGHT_BEARINGS_RAD):
+            nearness[sensor] = self._nearness[self._sight_m]
         return nearness
 
     def _from_start(self, x_m: float, y_m: float) -> tuple[float, float]:
@@ -284,10 +253,10 @@ class RoombaBody:
     @property
     def in_beam(self) -> bool:
         """Whether the receiver on its nose is in the virtual wall."""
-        if not self._beam_m:
+        if not self.beam_m:
             return False
         ahead_m, aside_m = self._from_start(*self._place_at(0.0, _RECEIVER_RADII * self.radius_m))
-        return 0 < ahead_m - self._beam_m < _BEAM_WIDTH_M and abs(aside_m) < _BEAM_LENGTH_M / 2
+        return 0 < ahead_m - self.beam_m < _BEAM_WIDTH_M and abs(aside_m) < _BEAM_LENGTH_M / 2
 
     @property
     def dock_code(self) -> int:

@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from random import Random
 
 from firmware_bridge.link import Device
@@ -19,9 +19,10 @@ from firmware_bridge.roomba.codec import (
     Opcode,
 )
 from firmware_bridge.roomba.emulator import behaviours
-from firmware_bridge.roomba.emulator.body import NO_CLIFFS, RoombaBody, wheel_speed_mm_s
+from firmware_bridge.roomba.emulator.body import NO_CLIFFS, RoombaBody
+from firmware_bridge.roomba.emulator.drivetrain import wheel_speed_mm_s
 from firmware_bridge.roomba.emulator.faults import fault_rates
-from firmware_bridge.roomba.emulator.packets import CommandReader, Packet
+from firmware_bridge.roomba.emulator.packets import Packet, first_command
 from firmware_bridge.roomba.emulator.sensors import SLOW_FRAMES, Sensors
 from firmware_bridge.roomba.emulator.transmitter import BOOT_TEXT, WAKING_TEXT, Transmitter
 from robot.motion import PathPoint
@@ -44,6 +45,13 @@ Cycle = Callable[[RoombaBody, Random], behaviours.Behaviour]
 Handler = Callable[[bytes], object]
 
 
+@lru_cache(1024)
+def _direct_speeds_mm_s(data: bytes) -> tuple[tuple[int, ...], float, float]:
+    """Both that are asked for, and those that the right and left wheels settle at."""
+    asked = _TWO_WORDS.unpack(data)
+    return asked, wheel_speed_mm_s(asked[0]), wheel_speed_mm_s(asked[1])
+
+
 class RoombaEmulator(Device):
     """Commands for lights, the clock and the schedule are read and change nothing that a host can see."""
 
@@ -55,11 +63,12 @@ class RoombaEmulator(Device):
         self.mode, self.asleep = OFF, bool(rates["asleep"])
         self.cliffs_met = 0
         self._transmitter = Transmitter(self.sensors, rates, self._random)
-        self._reader = CommandReader()
-        self._frames = 0
+        self._unheard = b""  # a command waits without limit for its remaining bytes
+        self._frame, self._tick_s = 1, FRAME_S  # that comes next
         self._now_s = self._worked_s = self._active_s = 0.0
         self._boots_at_s = self._song_ends_s = self._released_s = 0.0
         self._wake_line = False
+        self._floor_is_rough = bool(rates["thresholds"] or rates["brush-stalls"])
         self._right_mm_s = self._left_mm_s = 0.0
         self._behaviour: behaviours.Behaviour | None = None
         self._song_lengths_s: dict[int, float] = {}
@@ -108,19 +117,27 @@ class RoombaEmulator(Device):
         return bool(self.body.left_mm_s or self.body.right_mm_s)
 
     def next_event_s(self) -> float:
-        return (self._frames + 1) * FRAME_S
+        return self._tick_s
 
     def exchange(self, received: bytes, now_s: float) -> bytes:
-        while (tick_s := (self._frames + 1) * FRAME_S) <= now_s:
-            self._frames, self._now_s = self._frames + 1, tick_s
+        while self._tick_s <= now_s:
             self._tick()
-        if received and self._rates["wrong-baud"]:
-            self._transmitter.send(received[::8])  # stands for whatever it makes of the noise
-        elif received and not (self.asleep or self._boots_at_s):
-            for opcode, data in self._reader.feed(received, lambda: self.mode != OFF):
-                if (handler := self._handlers[self.mode].get(opcode)) and not self._boots_at_s:
-                    handler(data)
+        if received:
+            if self._rates["wrong-baud"] > 0.0:
+                self._transmitter.send(received[::8])  # stands for whatever it makes of the noise
+            elif not self.asleep:
+                self._obey(self._unheard + received)
         return self._transmitter.take(now_s)
+
+    def _obey(self, heard: bytes) -> None:
+        while heard and self._boots_at_s == 0.0:
+            if (command := first_command(heard, self.mode != OFF)) is None:
+                self._unheard = heard
+                return
+            opcode, data, heard = command
+            if (handler := self._handlers[self.mode].get(opcode)) is not None:
+                handler(data)
+        self._unheard = b""
 
     def set_wake_line(self, asserted: bool, now_s: float) -> None:
         if asserted and not self._wake_line and not self._rates["no-brc"]:
@@ -136,41 +153,41 @@ class RoombaEmulator(Device):
         """Lose power for an instant, as the reset command also does."""
         self._begin_cycle(None)
         self._enter(OFF)
-        self._reader.clear()
+        self._unheard = b""
         self._song_lengths_s.clear()
-        self.body.forget_counts()
-        self.sensors.refresh()
+        self.sensors.forget_counts()
         self._transmitter.send(BOOT_TEXT)
         self.asleep, self._active_s, self._boots_at_s = False, now_s, now_s + BOOT_S
 
     def _tick(self) -> None:
-        body = self.body
-        if self._behaviour:
+        body, self._now_s = self.body, self._tick_s
+        if self._behaviour is not None:
             self._behave(self._behaviour)
-        rolling = self._right_mm_s or self._left_mm_s or body.left_mm_s or body.right_mm_s or body.hangs
+        rolling = self._right_mm_s != 0.0 or self._left_mm_s != 0.0 or self.moving or body.hangs
         if rolling or self.mode >= SAFE:
             self._worked_s, self._active_s = self._worked_s + FRAME_S, self._now_s
             if self._events and self._events[-1][0] <= self._worked_s:
                 self._strike(self._events.pop()[1])
-        if rolling:
-            self._roll()
-        if self.mode == SAFE and (body.wheel_drops or (body.cliffs != NO_CLIFFS and self._heads_into_cliffs())):
-            self.cliffs_met += not body.wheel_drops
-            self._enter(PASSIVE)
-        if self.mode == SAFE and self.sensors.values[Packet.CHARGERS]:
-            self._enter(PASSIVE)
-        if self._frames % SLOW_FRAMES == 0:
+            if rolling:
+                self._roll()
+        if self.mode == SAFE:
+            if body.wheel_drops or (body.cliffs != NO_CLIFFS and self._heads_into_cliffs()):
+                self.cliffs_met += not body.wheel_drops
+                self._enter(PASSIVE)
+            elif self.sensors.values[Packet.CHARGERS]:
+                self._enter(PASSIVE)
+        if not self._frame % SLOW_FRAMES:
             self._tick_slowly()
-        self._transmitter.tick(not self.asleep)
+        self._transmitter.tick(self.asleep)
+        self._frame += 1
+        self._tick_s = self._frame * FRAME_S
 
     def _roll(self) -> None:
-        body, sensors = self.body, self.sensors
-        left_counts, right_counts = body.left_counts, body.right_counts
+        body, (_, x_m, y_m) = self.body, self._latest_point
         body.step(self._right_mm_s, self._left_mm_s)
-        sensors.add_travel(body.left_counts - left_counts, body.right_counts - right_counts)
-        sensors.refresh()
-        moved_m = math.hypot(body.x_m - self._latest_point[1], body.y_m - self._latest_point[2])
-        if moved_m > _PATH_STEP_M or not (body.left_mm_s or body.right_mm_s or body.jammed):
+        self.sensors.refresh()
+        has_stopped = body.left_mm_s == 0.0 and body.right_mm_s == 0.0 and not body.jammed
+        if has_stopped or math.hypot(body.x_m - x_m, body.y_m - y_m) > _PATH_STEP_M:
             self._latest_point = self._worked_s, body.x_m, body.y_m
             self._path.append(self._latest_point)
 
@@ -181,7 +198,7 @@ class RoombaEmulator(Device):
 
     def _tick_slowly(self) -> None:
         values, now_s = self.sensors.values, self._now_s
-        if self.body.left_mm_s > 0 and self.body.right_mm_s > 0:
+        if self._floor_is_rough and self.body.left_mm_s > 0 and self.body.right_mm_s > 0:
             self._meet_floor()
         self.sensors.refresh_slowly(can_charge=self.mode < SAFE)
         values[Packet.PLAYING], values[Packet.BUTTONS] = now_s < self._song_ends_s, now_s < self._released_s
@@ -284,9 +301,9 @@ class RoombaEmulator(Device):
             self._set_speeds(speed_mm_s * scale * (1 + bend), speed_mm_s * scale * (1 - bend))
 
     def _drive_direct(self, data: bytes) -> None:
-        self._set_speeds(*(speeds := _TWO_WORDS.unpack(data)))
+        asked, self._right_mm_s, self._left_mm_s = _direct_speeds_mm_s(data)
         if not self._rates["no-echo"]:
-            self.sensors.values[Packet.WHEEL_SPEEDS] = speeds
+            self.sensors.values[Packet.WHEEL_SPEEDS] = asked
 
     def _drive_by_pwm(self, data: bytes) -> None:
         self._set_speeds(*(power * TOP_SPEED_MM_S / 255 for power in _TWO_WORDS.unpack(data)))

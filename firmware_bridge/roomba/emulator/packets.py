@@ -1,9 +1,9 @@
 """The robot's side of the wire format: where commands end, and how sensor values are laid out. No I/O."""
 
 import struct
-from collections.abc import Callable, Iterator
 from functools import lru_cache
 from operator import itemgetter
+from typing import Any
 
 from firmware_bridge.roomba.codec import FRAME_HEADER, PACKET_CODES
 
@@ -48,6 +48,7 @@ class Packet:
 _GROUP_ENDS = {0: (7, 26), 1: (7, 16), 2: (17, 20), 3: (21, 26), 4: (27, 34), 5: (35, 42), 6: (7, 42)}
 _GROUP_ENDS |= {100: (7, 58), 101: (43, 58), 106: (46, 51), 107: (54, 58)}
 _UNASSIGNED = range(66, 128)  # each gives two zeros
+_NOTHING = -1  # the last place in the table of values
 
 _OPCODES_BY_DATA_BYTES = {
     0: (7, 128, 130, 131, 132, 133, 134, 135, 136, 143, 153, 154, 173),
@@ -62,37 +63,21 @@ _DATA_BYTES = {opcode: size for size, opcodes in _OPCODES_BY_DATA_BYTES.items() 
 _COUNTED = {140: (2, 2), 148: (1, 1), 149: (1, 1), 152: (1, 1)}
 
 
-class CommandReader:
-    """A command waits without limit for its remaining bytes."""
-
-    def __init__(self) -> None:
-        self._pending = b""
-
-    def clear(self) -> None:
-        self._pending = b""
-
-    def feed(self, data: bytes, hears_data: Callable[[], bool]) -> Iterator[tuple[int, bytes]]:
-        """Each opcode and its data. While `hears_data` says no, as in Off mode, every byte stands alone."""
-        buffer, at = self._pending + data, 0
-        while at < len(buffer):
-            opcode = buffer[at]
-            size = _DATA_BYTES.get(opcode, 0)
-            if opcode in _COUNTED:
-                place, item_bytes = _COUNTED[opcode]
-                size = place + (buffer[at + place] * item_bytes if at + place < len(buffer) else 0)
-            if size and not hears_data():
-                size = 0
-            if at + size >= len(buffer):
-                break
-            if opcode:
-                yield opcode, buffer[at + 1 : at + 1 + size]
-            at += 1 + size
-        self._pending = buffer[at:]
+@lru_cache(1024)  # a host sends the same few over and over
+def first_command(heard: bytes, hears_data: bool) -> tuple[int, bytes, bytes] | None:
+    """Its opcode, its data and what follows, unless it still lacks bytes. While Off, every byte stands alone."""
+    opcode = heard[0]
+    size = _DATA_BYTES.get(opcode, 0)
+    if opcode in _COUNTED:
+        place, item_bytes = _COUNTED[opcode]
+        size = place + (heard[place] * item_bytes if place < len(heard) else 0)
+    end = 1 + size * hears_data
+    return (opcode, heard[1:end], heard[end:]) if end <= len(heard) else None
 
 
-def new_values() -> list[int]:
+def new_values() -> list[Any]:
     """A table of every packet's value by its id. The ids themselves follow, for layouts to pick from."""
-    return [0] * 256 + list(range(256))
+    return [0] * 256 + list(range(256)) + [b""]
 
 
 def _members(packet: int) -> range:
@@ -111,11 +96,8 @@ class Layout:
         if streamed:
             places, codes = [256 + FRAME_HEADER, 256 + struct.calcsize(">" + codes) % 256, *places], "BB" + codes
         self.cleared = [packet for packet in (Packet.DISTANCE, Packet.ANGLE) if packet in places]  # by being read
-        # Two spare bytes keep the picked values a tuple, however few they are.
-        self._pick, self._struct = itemgetter(*places, 0, 0), struct.Struct(">" + codes + "BB")
-
-    def pack(self, values: list[int]) -> bytes:
-        return self._struct.pack(*self._pick(values))[:-2]
+        # Two spare values, of which no byte is packed, keep those picked a tuple however few they are.
+        self.pick, self.pack = itemgetter(*places, _NOTHING, _NOTHING), struct.Struct(">" + codes + "0s0s").pack
 
 
 layout_of = lru_cache(64)(Layout)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from random import Random
 
 from firmware_bridge.emulators.link_faults import Wire
-from firmware_bridge.roomba.codec import FRAME_S, SAFE
+from firmware_bridge.roomba.codec import FRAME_S, SAFE, byte_sum
 from firmware_bridge.roomba.emulator.packets import Layout, Packet, layout_of
 from firmware_bridge.roomba.emulator.sensors import Sensors
 
@@ -14,6 +14,7 @@ WAKING_TEXT = b"key-wakeup\r\nslept for 5 minutes 0 seconds\r\n"
 _STRAY_TEXT = b"    Flash CRC successful: 0x0 (0x0)\n\r"
 _SLOT_BYTES = 172  # what fits in 15 ms at 115200 baud
 _LONG_FRAME_BYTES = 70
+_CHECKSUMS = [bytes([-total % 256]) for total in range(256)]
 _WILD_PACKETS = (Packet.LEFT_COUNTS, Packet.RIGHT_COUNTS, Packet.VOLTAGE, Packet.CHARGE)
 
 
@@ -21,9 +22,11 @@ class Transmitter:
     def __init__(self, sensors: Sensors, rates: defaultdict[str, float], random: Random) -> None:
         self.muted = False
         self._sensors, self._random, self._rates = sensors, random, rates
-        self._wire = Wire({"corrupt": 1.0 if rates["wrong-baud"] else rates["sensor-corrupt"]}, random, None)
+        corrupt = 1.0 if rates["wrong-baud"] else rates["sensor-corrupt"]
+        self._wire = Wire({"corrupt": corrupt}, random, None) if corrupt else None
         self._text_chance, self._wild_chance = rates["text"] * FRAME_S, rates["implausible"] * FRAME_S
         self._split_chance, self._mode_offset = rates["split"], int(rates["mode-offset"] > 0)
+        self._misreads = self._wild_chance > 0 or self._mode_offset > 0
         self._sent = self._held_back = b""
         self._layout: Layout | None = None
         self._last_layout: Layout | None = None  # sent once more, in place of the list in force
@@ -34,7 +37,9 @@ class Transmitter:
 
     def take(self, now_s: float) -> bytes:
         sent, self._sent = self._sent, b""
-        return self._wire.carry(sent, now_s) if sent and not self.muted else b""
+        if self.muted:
+            return b""
+        return sent if self._wire is None else self._wire.carry(sent, now_s)
 
     def reply(self, packets: bytes) -> None:
         self.send(self._sensors.read(layout_of(packets, False)))
@@ -49,22 +54,27 @@ class Transmitter:
             self._last_layout = self._layout
         self._paused = paused
 
-    def tick(self, awake: bool) -> None:
-        self._sent, self._held_back = self._sent + self._held_back, b""
-        draw = self._random.random
-        if self._text_chance and awake and draw() < self._text_chance:
+    def tick(self, asleep: bool) -> None:
+        if self._held_back:
+            self.send(b"")
+        if self._text_chance > 0.0 and not asleep and self._random.random() < self._text_chance:
             self._sent += _STRAY_TEXT
-        layout, self._last_layout = self._last_layout or (None if self._paused else self._layout), None
-        if layout:
-            frame = self._frame(layout)
-            if self._split_chance and draw() < self._split_chance:
-                cut = self._random.randrange(len(frame))
-                frame, self._held_back = frame[:cut], frame[cut:]
-            self._sent += frame
+        layout = None if self._paused else self._layout
+        if self._last_layout is not None:
+            layout, self._last_layout = self._last_layout, None
+        if layout is None:
+            return
+        frame = self._misread(layout) if self._misreads else self._sensors.read(layout)
+        frame += _CHECKSUMS[byte_sum(frame)]
+        if len(frame) > _LONG_FRAME_BYTES:
+            frame = self._damage(frame)
+        if self._split_chance > 0.0 and self._random.random() < self._split_chance:
+            cut = self._random.randrange(len(frame))
+            frame, self._held_back = frame[:cut], frame[cut:]
+        self._sent += frame
 
-    def _frame(self, layout: Layout) -> bytes:
+    def _misread(self, layout: Layout) -> bytes:
         values, random = self._sensors.values, self._random
-        mode = values[Packet.MODE]
         values[Packet.MODE] += self._mode_offset
         if self._wild_chance and random.random() < self._wild_chance:
             packet = random.choice(_WILD_PACKETS)
@@ -72,9 +82,11 @@ class Transmitter:
             frame, values[packet] = self._sensors.read(layout), true_value
         else:
             frame = self._sensors.read(layout)
-        values[Packet.MODE] = mode
-        frame += bytes([-sum(frame) % 256])
-        if len(frame) > _LONG_FRAME_BYTES and mode == SAFE and random.random() < self._rates["long-frames"]:
-            lost = random.randrange(len(frame))
-            frame = frame[:lost] + frame[lost + 1 :]
-        return frame[:_SLOT_BYTES]
+        values[Packet.MODE] -= self._mode_offset
+        return frame
+
+    def _damage(self, long_frame: bytes) -> bytes:
+        if self._sensors.values[Packet.MODE] == SAFE and self._random.random() < self._rates["long-frames"]:
+            lost = self._random.randrange(len(long_frame))
+            long_frame = long_frame[:lost] + long_frame[lost + 1 :]
+        return long_frame[:_SLOT_BYTES]
