@@ -17,6 +17,8 @@ from robot.motion import LAST_OBSTACLE, End, Motion, PathPoint, Reading
 from robot.signals import StopRequest
 from robot.track import Track
 
+VIRTUAL_LEGS_AT_ONCE = 32
+
 
 @dataclass
 class RunProgress:
@@ -54,6 +56,7 @@ class Run:
         self._swept = SweptMap(header.policy, header.profile)
         self._bumpers = BumperWatch(link.name)
         self._latest_leg: Leg | None = None
+        self._unswept: list[Leg] = []
 
     def drive(self) -> RunEnd:
         """Run to the end. Once the log exists, a fault of the chassis or the disk is reported in the result."""
@@ -75,6 +78,7 @@ class Run:
 
     def _close_log(self, finish: Finish, message: str, stop_confirmed: bool) -> RunEnd:
         self._account()
+        self._sweep()
         end = RunEnd(
             stop_reason=finish.reason,
             cut_short=finish.cut_short,
@@ -117,7 +121,9 @@ class Run:
     def _meanwhile(self) -> None:
         """The chassis is busy now, so this costs the robot no time."""
         self._account()
-        self._log.add_coverage(self._swept, self.progress.time_s)
+        if self.progress.time_s >= self._log.coverage_due_s:
+            self._sweep()
+            self._log.add_coverage(self._swept, self.progress.time_s)
 
     def _take_reading(self, reading: Reading) -> None:
         self.progress.reading = reading
@@ -128,9 +134,17 @@ class Run:
         """Add the latest leg to the progress."""
         if leg := self._latest_leg:
             self._latest_leg = None
-            self._swept.add(Track.of([leg]))
+            self._unswept.append(leg)
+            # On a virtual clock the host's time is all that passes, and legs are swept far quicker together.
+            if not self._link.is_virtual or len(self._unswept) == VIRTUAL_LEGS_AT_ONCE:
+                self._sweep()
             self.progress.steps, self.progress.time_s = leg.step, leg.time_s
-            self.progress.swept_m2 = self._swept.area_m2
             self.progress.bumps += leg.bumped
             if self._on_leg:
                 self._on_leg(leg)
+
+    def _sweep(self) -> None:
+        if self._unswept:
+            self._swept.add(Track.of(self._unswept))
+            self._unswept.clear()
+            self.progress.swept_m2 = self._swept.area_m2

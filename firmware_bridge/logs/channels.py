@@ -13,6 +13,8 @@ from robot.motion import Motion, Outcome, Pose, Reading
 LIBRARY = "evosweep"
 
 encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False).encode
+# A reading is all integers, and most of a log. Filling this in takes a quarter of the time of encoding one.
+READING_JSON = encode(dict.fromkeys(Reading._fields, "%d")).replace('"%d"', "%d").encode()
 
 
 def _schema(record: type[NamedTuple]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from mcap.exceptions import McapError
 from mcap.records import Chunk, DataEnd, Footer, Header, McapRecord, Message
 
 from firmware_bridge.logs import foxglove
-from firmware_bridge.logs.channels import CHANNELS, LIBRARY, SCHEMAS, encode
+from firmware_bridge.logs.channels import CHANNELS, LIBRARY, READING_JSON, SCHEMAS, encode
 from firmware_bridge.logs.compacting import compact
 from firmware_bridge.logs.integrity import MAGIC
 from firmware_bridge.logs.records import END_TOPIC, LEG_TOPIC, READING_TOPIC, RUN_TOPIC, TRUTH_TOPIC, RunEnd, RunHeader
@@ -43,7 +43,7 @@ class LogWriter:
     def __init__(self, path: StrPath, header: RunHeader) -> None:
         self._path = path
         self._started_ns = self._time_ns = header.started_ns
-        self._coverage_due_s = COVERAGE_EVERY_S
+        self.coverage_due_s = COVERAGE_EVERY_S
         self._pending: list[Message] = []
         self._crc = 0
         self._error: OSError | None = None
@@ -82,8 +82,11 @@ class LogWriter:
                 self._error = error
 
     def _add(self, topic: str, message: dict[str, Any], time_s: float = 0.0) -> None:
+        self._add_encoded(topic, encode(message).encode(), time_s)
+
+    def _add_encoded(self, topic: str, data: bytes, time_s: float) -> None:
         self._time_ns = max(self._time_ns, self._started_ns + round(time_s * 1e9))
-        self._pending.append(Message(CHANNELS[topic].id, self._time_ns, encode(message).encode(), self._time_ns, 0))
+        self._pending.append(Message(CHANNELS[topic].id, self._time_ns, data, self._time_ns, 0))
 
     def _write_chunk(self, *declarations: McapRecord) -> None:
         data, first_ns = _packed(*declarations, *self._pending), self._pending[0].log_time
@@ -96,8 +99,9 @@ class LogWriter:
         self._file.flush()
 
     def add_reading(self, reading: Reading) -> None:
-        with self._storing():
-            self._add(READING_TOPIC, reading._asdict(), reading.time_ms / 1000)
+        if self._error:
+            raise storage_error(self._path, self._error) from self._error
+        self._add_encoded(READING_TOPIC, READING_JSON % reading, reading.time_ms / 1000)
 
     def add_leg(self, leg: Leg, true_path: list[PathPoint]) -> None:
         parts = {"pose": leg.pose._asdict(), "motion": leg.motion._asdict(), "outcome": leg.outcome._asdict()}
@@ -109,11 +113,10 @@ class LogWriter:
             self._write_chunk()
 
     def add_coverage(self, swept: SweptMap, time_s: float) -> None:
-        """Logged ever less often, so that a long run's log is not mostly pictures."""
-        if time_s >= self._coverage_due_s:
-            self._coverage_due_s = max(time_s + COVERAGE_EVERY_S, time_s * 1.05)
-            with self._storing():
-                self._add(foxglove.COVERAGE_TOPIC, foxglove.coverage_message(swept, self._time_ns))
+        """It is due ever less often, so that a long run's log is not mostly pictures."""
+        self.coverage_due_s = max(time_s + COVERAGE_EVERY_S, time_s * 1.05)
+        with self._storing():
+            self._add(foxglove.COVERAGE_TOPIC, foxglove.coverage_message(swept, self._time_ns))
 
     def close(self, end: RunEnd, swept: SweptMap) -> None:
         try:

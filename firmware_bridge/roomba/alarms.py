@@ -15,6 +15,7 @@ class Alarms:
         # These stay set until they are cleared, since samples can come many at a time.
         self.wheel_dropped = False
         self.overcurrents = 0
+        self.is_calm = False  # another sample like the latest would change nothing
         self._dropped = self._pressed = self._strained = 0
 
     def take(self, sample: Sample) -> None:
@@ -34,3 +35,4 @@ class Alarms:
         self._pressed = self._pressed + 1 if sample.buttons else 0
         if self._pressed >= _PRESSED_SAMPLES:
             self.final = self.final or End.BUTTON
+        self.is_calm = not (self._dropped or self._strained or self._pressed)

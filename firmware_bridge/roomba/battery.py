@@ -1,7 +1,8 @@
 """How much is left in the battery, by a gauge that may be wrong and a voltage that sags. No I/O."""
 
 from collections import deque
-from statistics import median_high
+from collections.abc import Callable
+from operator import attrgetter
 
 from firmware_bridge.roomba.codec import FRAME_S, SAFE, Sample
 
@@ -19,6 +20,11 @@ _KNEE_MV, _KNEE_SHARE = 13_000, 0.05
 # With no gauge to go by. Off its charger, no flat battery holds the first. The second is 1.1 V for each NiMH cell.
 _NOT_FLAT_MV, _LOW_UNGAUGED_MV, _MV_PER_SHARE = 14_500, 13_200, 3200
 _USUAL_MAH, _MOST_MAH = 2000, 20_000
+_GAUGES: tuple[Callable[[Sample], int], ...] = (
+    attrgetter("battery_mv"),
+    attrgetter("charge_mah"),
+    attrgetter("capacity_mah"),
+)
 
 
 class Battery:
@@ -39,7 +45,8 @@ class Battery:
         self._samples.append(sample)
         self._taken += 1
         if mode == SAFE and not still:  # a rest must not flatter the forecast
-            draw_ma = min(max(-sample.current_ma, _LEAST_DRAW_MA), _MOST_DRAW_MA)
+            if not _LEAST_DRAW_MA <= (draw_ma := -sample.current_ma) <= _MOST_DRAW_MA:
+                draw_ma = _LEAST_DRAW_MA if draw_ma < _LEAST_DRAW_MA else _MOST_DRAW_MA
             self._draw_ma += (draw_ma - self._draw_ma) * FRAME_S / _CURRENT_SMOOTHING_S
             self._loaded_mv += (sample.battery_mv - self._loaded_mv) * FRAME_S / _VOLTAGE_SMOOTHING_S
         if not self._taken % _SAMPLES_KEPT:
@@ -51,10 +58,8 @@ class Battery:
 
     def _look(self, is_charging: bool) -> None:
         """A charge of 0, or one that has wrapped below it, means flat unless the voltage shows otherwise."""
-        samples = self._samples
-        self.mv = median_high([sample.battery_mv for sample in samples])
-        self.charge_mah = median_high([sample.charge_mah for sample in samples])
-        self.capacity_mah = median_high([sample.capacity_mah for sample in samples])
+        middle = len(self._samples) // 2
+        self.mv, self.charge_mah, self.capacity_mah = [sorted(map(gauge, self._samples))[middle] for gauge in _GAUGES]
         has_capacity = 0 < self.capacity_mah < _MOST_MAH
         self._full_mah = self.capacity_mah if has_capacity else _USUAL_MAH
         self.is_gauged = has_capacity and 0 < self.charge_mah < 2 * self.capacity_mah and not self._gauge_is_wrong

@@ -3,8 +3,9 @@
 import re
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 FRAME_MS = 15
@@ -98,12 +99,15 @@ class Sample(NamedTuple):
     stasis: int
 
 
+sample_of: Callable[[tuple[int, ...]], Sample] = partial(tuple.__new__, Sample)  # quicker than Sample._make
+
 # A frame of these has 57 bytes. Real robots damage frames of much more than 70.
 SAMPLE_PACKETS = (*range(7, 16), 17, 18, 22, 23, 25, 26, 34, 35, 41, 42, 43, 44, 45, 58)
 
 _DRIVE_DIRECT = struct.Struct(">Bhh")
 
 
+@lru_cache(1024)
 def drive_direct(right_mm_s: int, left_mm_s: int) -> bytes:
     return _DRIVE_DIRECT.pack(Opcode.DRIVE_DIRECT, right_mm_s, left_mm_s)
 
@@ -152,17 +156,17 @@ class StreamDecoder:
 
     def feed(self, data: bytes) -> list[tuple[int, tuple[int, ...]]]:
         """For each sound frame, how many frames were lost just before it, and its values."""
-        buffer, frames = self._pending + data, []
-        used = searched = 0
-        while match := self._frame.search(buffer, searched):
-            if sum(frame := match[0]) % 256:
-                searched = match.start() + 1
+        buffer, frames, searched = self._pending + data, [], 0
+        while buffer and (match := self._frame.search(buffer, searched)) is not None:
+            start, end = match.span()
+            if byte_sum(frame := match[0]):
+                searched = start + 1
                 continue
             lost = 0
-            if match.start() > used:
-                lost = round(len(_TEXT.sub(b"", buffer[used : match.start()])) / len(frame))
+            if start:
+                lost = round(len(_TEXT.sub(b"", buffer[:start])) / len(frame))
                 self.damaged += lost
             frames.append((lost, self._layout.unpack(frame)))
-            used = searched = match.end()
-        self._pending = buffer[used:][-_MOST_KEPT_BYTES:]
+            buffer, searched = buffer[end:], 0
+        self._pending = buffer and buffer[-_MOST_KEPT_BYTES:]
         return frames

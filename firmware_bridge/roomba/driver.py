@@ -19,8 +19,8 @@ from firmware_bridge.roomba.codec import (
     SAFE,
     SPEED_STEP_MM_S,
     WHEEL_DROPS,
-    Sample,
     StreamDecoder,
+    sample_of,
 )
 from firmware_bridge.roomba.docking import DockSearch, Seeking
 from firmware_bridge.roomba.guardian import Guardian
@@ -64,7 +64,7 @@ class RoombaChassis(Chassis):
         self._connected = self._in_control = self._seeking = False
         self._steering: Steering | None = None
         self._speeds, self._unsent = STILL, False
-        self._recent_speeds: deque[Speeds] = deque([STILL], maxlen=8)
+        self._recent_speeds: deque[Speeds] = deque([STILL], maxlen=8)  # the latest first
         self._revival = itertools.cycle(_REVIVAL)
         self._brushes = codec.BRUSHES_OFF
         self._silent_s = self._asked_mode_s = self._revived_s = 0.0
@@ -133,7 +133,7 @@ class RoombaChassis(Chassis):
         fresh = False
         for lost, values in self._decoder.feed(data):
             self._counts["frames_received"] += 1
-            if not tracker.take(Sample._make(values), lost, now_s):
+            if not tracker.take(sample_of(values), lost, now_s):
                 self._counts["implausible_samples"] += 1
                 continue
             if self._silent_s > STALE_S:
@@ -210,7 +210,7 @@ class RoombaChassis(Chassis):
         self._counts["safe_requests"] += mode == SAFE
         self._mode_requests += 1
         self._asked_mode_s, self._brushes_ms = now_s, -BRUSHES_EVERY_MS
-        self._recent_speeds.append(STILL)
+        self._recent_speeds.appendleft(STILL)
         self._link.write(_STOP + (codec.ENTER_FULL if mode == FULL else codec.ENTER_SAFE))
 
     def _drive(self) -> None:
@@ -225,7 +225,7 @@ class RoombaChassis(Chassis):
         if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS or brushes != self._brushes:
             self._brushes, self._brushes_ms = brushes, now_ms
             command += brushes
-        self._recent_speeds.append(self._speeds)
+        self._recent_speeds.appendleft(self._speeds)
         self._link.write(command)
 
     def _is_obeyed(self) -> bool:
@@ -248,7 +248,7 @@ class RoombaChassis(Chassis):
         if (now_s := self._link.now_s()) - self._revived_s >= MODE_CHANGE_S:
             self._counts["retries"] += 1
             self._revived_s = now_s
-            self._recent_speeds.append(STILL)
+            self._recent_speeds.appendleft(STILL)
             self._link.write(next(self._revival))
 
     def stop(self) -> bool:

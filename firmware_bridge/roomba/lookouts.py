@@ -10,11 +10,12 @@ from firmware_bridge.roomba.codec import HALF_AXLE_MM, STASIS_DIRTY
 from firmware_bridge.roomba.tracking import Tracker
 
 _FRONT_LIGHTS, _LEFT_LIGHT, _RIGHT_LIGHT = 0b011110, 0b000001, 0b100000
-_LONGEST_APPROACH_MM, _GAP_MM = 400, 60
+_BITS_OF = [[bit for bit in range(6) if lights >> bit & 1] for lights in range(64)]
+_LONGEST_APPROACH_MM, _GAP_MM = 400.0, 60.0
 _GLIMPSE_MS = _AFTERGLOW_MS = 90
 
-_SLIP_MM, _LONGEST_DOUBT_MM = 350, 8000
-_UNDER_WAY_MM = 50  # by then the sensor speaks of this drive, and not of the one before
+_SLIP_MM, _LONGEST_DOUBT_MM = 350.0, 8000.0
+_UNDER_WAY_MM = 50.0  # by then the sensor speaks of this drive, and not of the one before
 _MOST_ESCAPES = 3
 
 _AWAY_COSINE = math.cos(math.radians(110))
@@ -33,11 +34,13 @@ class LightBumpers:
         """Ahead, or on the side to which it curves."""
         now_ms = self._tracker.time_ms
         is_recent = now_ms - self._seen_ms < _AFTERGLOW_MS
-        lights = self._tracker.sample.light_bumpers
-        lights &= _FRONT_LIGHTS | (_LEFT_LIGHT if bend > 0 else _RIGHT_LIGHT if bend < 0 else 0)
-        if lights and sum(self._is_news(bit, forward_mm) for bit in range(6) if lights >> bit & 1):
-            self._since_ms, self._seen_ms = self._since_ms if is_recent else now_ms, now_ms
-            return True
+        if lights := self._tracker.sample.light_bumpers:
+            sees, side = False, _LEFT_LIGHT if bend > 0.0 else _RIGHT_LIGHT if bend < 0.0 else 0
+            for bit in _BITS_OF[lights & (_FRONT_LIGHTS | side)]:
+                sees |= self._is_news(bit, forward_mm)
+            if sees:
+                self._since_ms, self._seen_ms = self._since_ms if is_recent else now_ms, now_ms
+                return True
         return is_recent and self._seen_ms - self._since_ms >= _GLIMPSE_MS
 
     def _is_news(self, bit: int, forward_mm: float) -> bool:
@@ -66,14 +69,16 @@ class Stasis:
 
     def slips(self, forward_mm: float) -> bool:
         """Call it at each sample of a drive."""
-        tracker, is_in_doubt = self._tracker, self._escapes == _MOST_ESCAPES
-        if tracker.advanced_ms > self._looked_ms:
-            self.slipped_mm, self._escapes = 0.0, 0
-            if forward_mm - self._began_mm > _UNDER_WAY_MM:
-                self._proven_bend = max(self._proven_bend, self._bend)
-        elif is_in_doubt or (self._bend <= self._proven_bend and not tracker.sample.stasis & STASIS_DIRTY):
-            self.slipped_mm += forward_mm - self._looked_mm
+        tracker, looked_mm, looked_ms = self._tracker, self._looked_mm, self._looked_ms
         self._looked_mm, self._looked_ms = forward_mm, tracker.time_ms
+        if tracker.advanced_ms > looked_ms:
+            self.slipped_mm, self._escapes = 0.0, 0
+            if self._bend > self._proven_bend and forward_mm - self._began_mm > _UNDER_WAY_MM:
+                self._proven_bend = self._bend
+            return False
+        is_in_doubt = self._escapes == _MOST_ESCAPES
+        if is_in_doubt or (self._bend <= self._proven_bend and not tracker.sample.stasis & STASIS_DIRTY):
+            self.slipped_mm += forward_mm - looked_mm
         return self.slipped_mm > (_LONGEST_DOUBT_MM if is_in_doubt else _SLIP_MM)
 
     def may_escape(self) -> bool:

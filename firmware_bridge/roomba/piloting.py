@@ -68,11 +68,11 @@ class Pilot:
         wheels, end = self.wheels, End.DONE
         turn_mm, distance_mm = motion.turn_cdeg / wheels.cdeg_per_spin_mm, motion.distance_mm / wheels.distance_scale
         arc_mm = motion.curve_cdeg_per_m * motion.distance_mm / 1000 / wheels.cdeg_per_spin_mm
-        aim_mm = wheels.travel()[1] + turn_mm
+        aim_mm = self._tracker.spin_mm + turn_mm
         if turn_mm:
             end = yield from self.rider.go(wheels.way(0.0, turn_mm), self._drop_in_sight)
         if distance_mm and not end:
-            end = yield from self._drive(distance_mm, arc_mm, aim_mm - wheels.travel()[1])
+            end = yield from self._drive(distance_mm, arc_mm, aim_mm - self._tracker.spin_mm)
         if end in (End.CLIFF, End.VIRTUAL_WALL):
             return (yield from self._retreat()) or end
         return end
@@ -82,10 +82,10 @@ class Pilot:
         way = wheels.way(distance_mm, arc_mm, missed_mm=missed_mm)
         if distance_mm < 0:
             return (yield from rider.go(way, self._stopped_by_drop))
-        from_mm, trodden_mm = wheels.travel()[0], rider.trodden_mm
+        from_mm, trodden_mm = self._tracker.forward_mm, rider.trodden_mm
         stasis.set_off(from_mm, arc_mm / distance_mm)
         end = yield from rider.go(way, self._obstacle_ahead)
-        forward_mm, spin_mm = wheels.travel()
+        forward_mm, spin_mm = self._tracker.forward_mm, self._tracker.spin_mm
         if End.BUMP_LEFT <= end <= End.BUMP_BOTH:
             stasis.note_bump()
         elif end == End.VIRTUAL_WALL and stasis.slips(forward_mm):
@@ -122,8 +122,9 @@ class Pilot:
             return End.VIRTUAL_WALL
         if end := self._drop_in_sight() or (tracker.sample.contacts and tracker.bumpers):
             return end
-        forward_mm, spin_mm = self.wheels.travel()
-        return End.VIRTUAL_WALL if self._stasis.slips(forward_mm) or self._force_field.bars(spin_mm) else End.DONE
+        if self._stasis.slips(tracker.forward_mm) or self._force_field.bars(tracker.spin_mm):
+            return End.VIRTUAL_WALL
+        return End.DONE
 
     def _retreat(self) -> Steering:
         """Back up until the hazard is out of sight."""
@@ -161,7 +162,7 @@ class Pilot:
             yield from self._leave_contacts()
             if (end := (yield from self._finish(back, self._drop_in_sight))) != End.VIRTUAL_WALL:
                 break
-        self._force_field.lies_ahead(wheels.travel()[1])
+        self._force_field.lies_ahead(self._tracker.spin_mm)
         half_turn = wheels.way(0.0, FULL_TURN_CDEG / 2 / wheels.cdeg_per_spin_mm)
         if end or (yield from self._finish(half_turn, self._drop_in_sight)):
             raise _will_not_undock()

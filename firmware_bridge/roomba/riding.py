@@ -61,9 +61,9 @@ class Rider:
         return self.go(self.way_back(), _no_obstacle)
 
     def _roll(self, way: Way, watch: Watch) -> Steering:
-        from_mm, spin_from_mm = self._wheels.travel()
+        from_mm, spin_from_mm = self._tracker.forward_mm, self._tracker.spin_mm
         end = yield from self._wheels.roll(way, watch)
-        to_mm, spin_to_mm = self._wheels.travel()
+        to_mm, spin_to_mm = self._tracker.forward_mm, self._tracker.spin_mm
         if way.forward_mm:
             self.trodden_mm = min(max(0.0, self.trodden_mm + to_mm - from_mm), _MOST_TRODDEN_MM)
             if to_mm - from_mm > BLIND_RETREAT_MM:

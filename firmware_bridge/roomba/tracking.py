@@ -21,9 +21,17 @@ from robot.motion import LEFT_BUMPER, RIGHT_BUMPER
 
 _HIGHEST_BATTERY_MV = 24_000
 _MOST_COUNTS_PER_S = 1.5 * TOP_SPEED_MM_S / MM_PER_COUNT
+_LEAST_UNSEEN_FRAMES = 3
+_SAFE_COUNTS = int(_LEAST_UNSEEN_FRAMES * FRAME_S * _MOST_COUNTS_PER_S)  # a change that is always plausible
 _LONGEST_UNSEEN_S = 1.0  # the wheels are told to stop long before the stream has been silent for this long
 _DOUBTS_BEFORE_TRUST = 4  # encoders that stay somewhere impossible have been reset
 _FIELD_MEMORY_MS = 240  # the dock's codes come and go
+_STATE = slice(Sample._fields.index("mode") + 1)  # the switches, the battery and the mode, which most frames repeat
+_FORWARDS = 1, 1
+
+
+def _cliff_bits(sample: Sample) -> int:
+    return sample.cliff_left | sample.cliff_front_left | sample.cliff_front_right | sample.cliff_right
 
 
 class Tracker:
@@ -31,9 +39,10 @@ class Tracker:
         self.sample = sample
         self.time_ms = 0
         self.left_mm = self.right_mm = 0.0
+        self.forward_mm = self.spin_mm = 0.0  # how far the centre has gone, and the right wheel beyond that
         # The encoders cannot sense direction, so a wheel that coasts backwards counts up. These say which way the
         # left and right wheels turn. Only then do they overrule the counts, so that a wild one cancels out.
-        self.directions = 1, 1
+        self.directions = _FORWARDS
         self.mode = sample.mode - mode_offset
         self.cliff = False
         self.still = True
@@ -47,6 +56,7 @@ class Tracker:
         self._mode_offset = mode_offset
         self._taken_s = now_s
         self._doubts = 0
+        self._state: tuple[int, ...] = ()
 
     @property
     def bumpers(self) -> int:
@@ -66,34 +76,48 @@ class Tracker:
     def take(self, sample: Sample, lost: int, now_s: float) -> bool:
         """Take the next frame, unless it is implausible: one damaged frame in 256 can pass the checksum."""
         self.time_ms += (1 + lost) * FRAME_MS
-        mode, before = sample.mode - self._mode_offset, self.sample
-        cliff = sample.cliff_left | sample.cliff_front_left | sample.cliff_front_right | sample.cliff_right
-        left = count_change(sample.left_counts, before.left_counts)
-        right = count_change(sample.right_counts, before.right_counts)
-        if not OFF <= mode <= FULL or cliff | sample.virtual_wall > 1 or sample.battery_mv > _HIGHEST_BATTERY_MV:
+        before, state = self.sample, sample[_STATE]
+        is_news = state != self._state
+        if is_news and not self._is_plausible(sample):
             return False
-        unseen_s = min((3 + lost + self._doubts) * FRAME_S + now_s - self._taken_s, _LONGEST_UNSEEN_S)
-        if abs(left) > (most := unseen_s * _MOST_COUNTS_PER_S) or abs(right) > most:
-            self._doubts += 1
-            if self._doubts < _DOUBTS_BEFORE_TRUST:
-                return False
-            left = right = 0
+        left, right = sample.left_counts - before.left_counts, sample.right_counts - before.right_counts
+        if abs(left) > _SAFE_COUNTS or abs(right) > _SAFE_COUNTS:
+            left = count_change(sample.left_counts, before.left_counts)
+            right = count_change(sample.right_counts, before.right_counts)
+            unseen_s = (_LEAST_UNSEEN_FRAMES + lost + self._doubts) * FRAME_S + now_s - self._taken_s
+            if max(abs(left), abs(right)) > min(unseen_s, _LONGEST_UNSEEN_S) * _MOST_COUNTS_PER_S:
+                self._doubts += 1
+                if self._doubts < _DOUBTS_BEFORE_TRUST:
+                    return False
+                left = right = 0
         self.still = not (left or right or self._doubts)
-        is_driven = self.echoes and mode >= SAFE
-        if self.directions[0] < 0 and not (is_driven and sample.asked_left_mm_s < 0):
-            left = -abs(left)
-        if self.directions[1] < 0 and not (is_driven and sample.asked_right_mm_s < 0):
-            right = -abs(right)
-        self.left_mm += left * MM_PER_COUNT
-        self.right_mm += right * MM_PER_COUNT
-        self.dirt_hits += sample.dirt > 0 and not before.dirt
-        self.sample, self.mode, self.cliff, self._taken_s, self._doubts = sample, mode, cliff > 0, now_s, 0
-        self.echoes = self.echoes or sample.asked_right_mm_s != before.asked_right_mm_s
+        self.sample, self._taken_s, self._doubts = sample, now_s, 0
+        if is_news:
+            self._state, self.mode, self.cliff = state, sample.mode - self._mode_offset, _cliff_bits(sample) > 0
+            self.dirt_hits += sample.dirt > 0 and not before.dirt
+        if self.directions != _FORWARDS:
+            is_driven = self.echoes and self.mode >= SAFE
+            if self.directions[0] < 0 and not (is_driven and sample.asked_left_mm_s < 0):
+                left = -abs(left)
+            if self.directions[1] < 0 and not (is_driven and sample.asked_right_mm_s < 0):
+                right = -abs(right)
+        self.left_mm = left_mm = self.left_mm + left * MM_PER_COUNT
+        self.right_mm = right_mm = self.right_mm + right * MM_PER_COUNT
+        self.forward_mm, self.spin_mm = (right_mm + left_mm) * 0.5, (right_mm - left_mm) * 0.5
+        if not self.echoes:
+            self.echoes = sample.asked_right_mm_s != before.asked_right_mm_s
         if sample.stasis == ADVANCING:
             self.advanced_ms = self.time_ms
         if sample.infrared in FORCE_FIELD_CODES:
             self.field_visits += not self.in_force_field
             self._field_until_ms = self.time_ms + _FIELD_MEMORY_MS
-        self.battery.take(sample, mode, self.still)
-        self.alarms.take(sample)
+        self.battery.take(sample, self.mode, self.still)
+        if is_news or not self.alarms.is_calm:
+            self.alarms.take(sample)
         return True
+
+    def _is_plausible(self, sample: Sample) -> bool:
+        has_a_mode = OFF <= sample.mode - self._mode_offset <= FULL
+        return (
+            has_a_mode and _cliff_bits(sample) | sample.virtual_wall <= 1 and sample.battery_mv <= _HIGHEST_BATTERY_MV
+        )

@@ -6,6 +6,7 @@ A wheel changes direction only at rest, since its encoder cannot tell which way 
 
 import math
 from collections.abc import Callable, Generator
+from functools import lru_cache
 from typing import NamedTuple
 
 from firmware_bridge.roomba.codec import FRAME_MS, HALF_AXLE_MM, SAFE, SPEED_STEP_MM_S, TOP_SPEED_MM_S
@@ -27,13 +28,16 @@ _STEERING_PER_S, _MOST_STEERING_PER_TICK = 10.0, 0.6  # more would swing, on a l
 _NEAR_ENOUGH_MM = 0.5
 _LONGEST_TICK_S = 0.06  # samples that waited for a busy host are not time in which it steered
 _STALL_S = 1.0
-_STALL_MM = 3
+_STALL_MM = 3.0
+_TOP_STEP = int(TOP_SPEED_MM_S / SPEED_STEP_MM_S)
 # Each is just above its step, so that it is the same step whether a robot rounds or truncates.
-_STEP_SPEEDS = [math.ceil(step * SPEED_STEP_MM_S) for step in range(int(TOP_SPEED_MM_S / SPEED_STEP_MM_S) + 1)]
+_STEP_SPEEDS = [math.ceil(step * SPEED_STEP_MM_S) for step in range(_TOP_STEP + 1)]
 
 
-def _stepped(speed_mm_s: float) -> int:
-    return _STEP_SPEEDS[min(int(speed_mm_s / SPEED_STEP_MM_S + 0.5), len(_STEP_SPEEDS) - 1)] if speed_mm_s > 0 else 0
+@lru_cache(2048)
+def _speeds(right_steps: int, left_steps: int, right_way: int, left_way: int) -> Speeds:
+    right_mm_s, left_mm_s = (_STEP_SPEEDS[min(max(0, steps), _TOP_STEP)] for steps in (right_steps, left_steps))
+    return right_mm_s * right_way, left_mm_s * left_way
 
 
 class Way(NamedTuple):
@@ -60,15 +64,10 @@ class Wheels:
         self._slipped_mm = self._driven_mm = self._spin_by_driven_mm2 = 0.0
         self._reported = self.odometry()
 
-    def travel(self) -> tuple[float, float]:
-        """How far the centre has gone, and how far the right wheel has gone beyond that."""
-        left_mm, right_mm = self._tracker.left_mm, self._tracker.right_mm
-        return (right_mm + left_mm) / 2, (right_mm - left_mm) / 2
-
     def odometry(self) -> tuple[int, int]:
         """The distance in mm and the heading in cdeg."""
-        forward_mm, spin_mm = self.travel()
-        return round((forward_mm - self._slipped_mm) * self.distance_scale), round(spin_mm * self.cdeg_per_spin_mm)
+        forward_mm, spin_mm = self._tracker.forward_mm - self._slipped_mm, self._tracker.spin_mm
+        return round(forward_mm * self.distance_scale), round(spin_mm * self.cdeg_per_spin_mm)
 
     def discount(self, slipped_mm: float) -> None:
         self._slipped_mm += slipped_mm
@@ -108,15 +107,21 @@ class Wheels:
         )
         gentle_mm_s = min(top_mm_s, self._approach_mm_s * length_mm / forward_mm) if forward_mm > 0 else top_mm_s
         norm = right_share**2 + left_share**2
+        right_step_mm_s, left_step_mm_s = right_way * SPEED_STEP_MM_S, left_way * SPEED_STEP_MM_S
         speed_mm_s, headway_mm, stalled_s, steered_ms = 0.0, -math.inf, 0.0, tracker.time_ms - FRAME_MS
-        lag_mm_s, is_near = acceleration_mm_s2 * self._lag_s, False
+        lag_mm_s, half_lag_s, since_ms = acceleration_mm_s2 * self._lag_s, self._lag_s / 2, -1
+        lag_mm2_s2, braking_mm_s2, may_slow = lag_mm_s**2, 2.0 * acceleration_mm_s2, gentle_mm_s < top_mm_s
         while not (end := watch()):
             right_mm, left_mm = tracker.right_mm - from_right_mm, tracker.left_mm - from_left_mm
             done_mm = (right_mm * right_share + left_mm * left_share) / norm
-            if length_mm - done_mm < _NEAR_ENOUGH_MM + speed_mm_s * self._lag_s / 2:
+            if (to_go_mm := length_mm - done_mm) < _NEAR_ENOUGH_MM + speed_mm_s * half_lag_s:
                 break
-            since_s, steered_ms = (tracker.time_ms - steered_ms) / 1000, tracker.time_ms
-            tick_s = min(since_s, _LONGEST_TICK_S)
+            if tracker.time_ms - steered_ms != since_ms:  # on a sound link, samples come evenly
+                since_ms = tracker.time_ms - steered_ms
+                tick_s = min(since_s := since_ms / 1000, _LONGEST_TICK_S)
+                gain_mm_s, loss_mm_s = acceleration_mm_s2 * tick_s, acceleration_mm_s2 * since_s
+                per_s = _STEERING_PER_S if since_s == tick_s else _MOST_STEERING_PER_TICK / since_s
+            steered_ms = tracker.time_ms
             if tracker.mode != self.mode:
                 speed_mm_s = 0.0
             elif done_mm > headway_mm + _STALL_MM:
@@ -124,21 +129,24 @@ class Wheels:
             elif (stalled_s := stalled_s + tick_s) > _STALL_S:
                 end = End.STALL
                 break
-            if gentle_mm_s < top_mm_s:
-                is_near = self._lights.see_something(self.travel()[0], spin_mm) or tracker.in_force_field
-            allowed_mm_s = max(gentle_mm_s, speed_mm_s - acceleration_mm_s2 * since_s) if is_near else top_mm_s
-            stoppable_mm_s = math.sqrt(lag_mm_s**2 + 2 * acceleration_mm_s2 * (length_mm - done_mm)) - lag_mm_s
-            speed_mm_s = min(speed_mm_s + acceleration_mm_s2 * tick_s, allowed_mm_s, stoppable_mm_s)
-            asked_mm_s = max(speed_mm_s, SPEED_STEP_MM_S)
-            per_s = _STEERING_PER_S if since_s == tick_s else _MOST_STEERING_PER_TICK / since_s
-            right_mm_s = asked_mm_s * right_share + per_s * (done_mm * right_share - right_mm)
-            left_mm_s = asked_mm_s * left_share + per_s * (done_mm * left_share - left_mm)
-            yield from self._hold(
-                (_stepped(right_mm_s * right_way) * right_way, _stepped(left_mm_s * left_way) * left_way), forward_mm
-            )
+            allowed_mm_s = top_mm_s
+            if may_slow and (self._lights.see_something(tracker.forward_mm, spin_mm) or tracker.in_force_field):
+                allowed_mm_s = max(gentle_mm_s, speed_mm_s - loss_mm_s)
+            stoppable_mm_s = math.sqrt(lag_mm2_s2 + braking_mm_s2 * to_go_mm) - lag_mm_s
+            speed_mm_s = min(speed_mm_s + gain_mm_s, allowed_mm_s, stoppable_mm_s)
+            asked_mm_s = speed_mm_s if speed_mm_s > SPEED_STEP_MM_S else SPEED_STEP_MM_S
+            right_steps = (asked_mm_s * right_share + per_s * (done_mm * right_share - right_mm)) / right_step_mm_s
+            left_steps = (asked_mm_s * left_share + per_s * (done_mm * left_share - left_mm)) / left_step_mm_s
+            before_mm, spin_before_mm = tracker.forward_mm, tracker.spin_mm
+            yield _speeds(int(right_steps + 0.5), int(left_steps + 0.5), right_way, left_way)
+            if forward_mm != 0.0:
+                self._note_ground(before_mm, spin_before_mm)
         while speed_mm_s or not tracker.at_rest:
             speed_mm_s = 0.0
-            yield from self._hold(STILL, forward_mm)
+            before_mm, spin_before_mm = tracker.forward_mm, tracker.spin_mm
+            yield STILL
+            if forward_mm != 0.0:
+                self._note_ground(before_mm, spin_before_mm)
             if end <= End.BUMP_BOTH and (later := watch()) <= End.VIRTUAL_WALL:
                 end = later or end
         if not end and length_mm > _LEAST_LESSON_MM:
@@ -147,11 +155,8 @@ class Wheels:
             self._lag_s = min(max(self._lag_s + overshoot_mm / top_mm_s / 2, _LEAST_LAG_S), _MOST_LAG_S)
         return End(end)
 
-    def _hold(self, speeds: Speeds, forward_mm: float) -> Generator[Speeds]:
-        """Ask for these speeds until the next sample, and note the heading at which any ground was covered."""
-        before_mm, spin_before_mm = self.travel()
-        yield speeds
-        if forward_mm:
-            after_mm, spin_after_mm = self.travel()
-            self._driven_mm += abs(after_mm - before_mm)
-            self._spin_by_driven_mm2 += abs(after_mm - before_mm) * (spin_before_mm + spin_after_mm) / 2
+    def _note_ground(self, before_mm: float, spin_before_mm: float) -> None:
+        """Note the heading at which it covered any ground since then."""
+        driven_mm = abs(self._tracker.forward_mm - before_mm)
+        self._driven_mm += driven_mm
+        self._spin_by_driven_mm2 += driven_mm * (spin_before_mm + self._tracker.spin_mm) * 0.5

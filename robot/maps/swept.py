@@ -52,7 +52,8 @@ class SweptMap:
         areas_m2: list[float] = []
         for first in range(0, len(track.end), LEGS_AT_ONCE):
             part = track.part(first, first + LEGS_AT_ONCE)
-            areas_m2 += (self.area_m2 + self._sweep(part).cumsum() * self.pixel_m**2).tolist()
+            # Added one by one, so that the last digit is the same however many legs come at once.
+            areas_m2 += np.append(self.area_m2, self._sweep(part) * self.pixel_m**2).cumsum()[1:].tolist()
             self.area_m2 = areas_m2[-1]
         return areas_m2
 
