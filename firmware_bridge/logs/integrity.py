@@ -53,6 +53,10 @@ class _Record(NamedTuple):
         return self.offset + _RECORD.size + self.length
 
 
+def message_record(channel: int, time_ns: int, data: bytes) -> bytes:
+    return _RECORD.pack(_MESSAGE_OPCODE, _MESSAGE.size + len(data)) + _MESSAGE.pack(channel, 0, time_ns, time_ns) + data
+
+
 def messages(data: bytes) -> Iterator[Message]:
     """The messages of any MCAP file, as far as it goes. Raises DamageError on reaching a change, or TooLargeError."""
     view = memoryview(data)

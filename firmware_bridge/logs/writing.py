@@ -10,12 +10,12 @@ from typing import Any
 
 from mcap.data_stream import RecordBuilder
 from mcap.exceptions import McapError
-from mcap.records import Chunk, DataEnd, Footer, Header, McapRecord, Message
+from mcap.records import Chunk, DataEnd, Footer, Header, McapRecord
 
 from firmware_bridge.logs import foxglove
 from firmware_bridge.logs.channels import CHANNELS, LIBRARY, READING_JSON, SCHEMAS, encode
 from firmware_bridge.logs.compacting import compact
-from firmware_bridge.logs.integrity import MAGIC
+from firmware_bridge.logs.integrity import MAGIC, message_record
 from firmware_bridge.logs.records import END_TOPIC, LEG_TOPIC, READING_TOPIC, RUN_TOPIC, TRUTH_TOPIC, RunEnd, RunHeader
 from robot.errors import StorageError, note
 from robot.files import StrPath, replacing, storage_error
@@ -42,9 +42,9 @@ class LogWriter:
 
     def __init__(self, path: StrPath, header: RunHeader) -> None:
         self._path = path
-        self._started_ns = self._time_ns = header.started_ns
+        self._started_ns = self._first_ns = self._time_ns = header.started_ns
         self.coverage_due_s = COVERAGE_EVERY_S
-        self._pending: list[Message] = []
+        self._pending = bytearray()  # the messages of the next chunk
         self._crc = 0
         self._error: OSError | None = None
         self._closing = threading.Event()
@@ -85,13 +85,15 @@ class LogWriter:
         self._add_encoded(topic, encode(message).encode(), time_s)
 
     def _add_encoded(self, topic: str, data: bytes, time_s: float) -> None:
-        self._time_ns = max(self._time_ns, self._started_ns + round(time_s * 1e9))
-        self._pending.append(Message(CHANNELS[topic].id, self._time_ns, data, self._time_ns, 0))
+        time_ns = self._time_ns = max(self._time_ns, self._started_ns + round(time_s * 1e9))
+        if not self._pending:
+            self._first_ns = time_ns
+        self._pending += message_record(CHANNELS[topic].id, time_ns, data)
 
     def _write_chunk(self, *declarations: McapRecord) -> None:
-        data, first_ns = _packed(*declarations, *self._pending), self._pending[0].log_time
+        data = _packed(*declarations) + self._pending
         self._pending.clear()
-        self._write(_packed(Chunk("", data, self._time_ns, first_ns, zlib.crc32(data), len(data))))
+        self._write(_packed(Chunk("", data, self._time_ns, self._first_ns, zlib.crc32(data), len(data))))
 
     def _write(self, data: bytes) -> None:
         self._crc = zlib.crc32(data, self._crc)

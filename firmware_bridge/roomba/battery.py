@@ -20,6 +20,7 @@ _KNEE_MV, _KNEE_SHARE = 13_000, 0.05
 # With no gauge to go by. Off its charger, no flat battery holds the first. The second is 1.1 V for each NiMH cell.
 _NOT_FLAT_MV, _LOW_UNGAUGED_MV, _MV_PER_SHARE = 14_500, 13_200, 3200
 _USUAL_MAH, _MOST_MAH = 2000, 20_000
+_LOAD = attrgetter("current_ma", "battery_mv")
 _GAUGES: tuple[Callable[[Sample], int], ...] = (
     attrgetter("battery_mv"),
     attrgetter("charge_mah"),
@@ -31,6 +32,7 @@ class Battery:
     def __init__(self, sample: Sample) -> None:
         self.is_low = self.is_flat = False  # each for good
         self._samples = deque([sample], _SAMPLES_KEPT)
+        self._unsmoothed: list[Sample] = []  # a loop over many is quicker than a step at each
         self._draw_ma = float(_FIRST_DRAW_MA)
         self._loaded_mv = float(max(sample.battery_mv, _KNEE_MV))
         self._gauge_is_wrong = False
@@ -45,16 +47,21 @@ class Battery:
         self._samples.append(sample)
         self._taken += 1
         if mode == SAFE and not still:  # a rest must not flatter the forecast
-            if not _LEAST_DRAW_MA <= (draw_ma := -sample.current_ma) <= _MOST_DRAW_MA:
-                draw_ma = _LEAST_DRAW_MA if draw_ma < _LEAST_DRAW_MA else _MOST_DRAW_MA
-            self._draw_ma += (draw_ma - self._draw_ma) * FRAME_S / _CURRENT_SMOOTHING_S
-            self._loaded_mv += (sample.battery_mv - self._loaded_mv) * FRAME_S / _VOLTAGE_SMOOTHING_S
+            self._unsmoothed.append(sample)
         if not self._taken % _SAMPLES_KEPT:
+            self._smooth()
             self._look(is_charging=sample.chargers > 0 and mode < SAFE)
             self._low_looks = self._low_looks + 1 if self.share < LOW_SHARE or self.mv < LOW_MV else 0
             self._flat_looks = self._flat_looks + 1 if self.share < FLAT_SHARE or self.mv < FLAT_MV else 0
             self.is_low |= self._low_looks >= _LOOKS_TO_BE_SURE
             self.is_flat |= self._flat_looks >= _LOOKS_TO_BE_SURE
+
+    def _smooth(self) -> None:
+        draw_ma, loaded_mv = self._draw_ma, self._loaded_mv
+        for current_ma, mv in map(_LOAD, self._unsmoothed):
+            draw_ma += (min(max(-current_ma, _LEAST_DRAW_MA), _MOST_DRAW_MA) - draw_ma) * FRAME_S / _CURRENT_SMOOTHING_S
+            loaded_mv += (mv - loaded_mv) * FRAME_S / _VOLTAGE_SMOOTHING_S
+        self._draw_ma, self._loaded_mv, self._unsmoothed = draw_ma, loaded_mv, []
 
     def _look(self, is_charging: bool) -> None:
         """A charge of 0, or one that has wrapped below it, means flat unless the voltage shows otherwise."""
@@ -73,6 +80,7 @@ class Battery:
 
     def seconds_left(self) -> int:
         """Of driving, until the charge or the voltage is low."""
+        self._smooth()
         spare_share, voltage_mv = self.share - LOW_SHARE, min(self._loaded_mv, self.mv)
         if voltage_mv < _KNEE_MV:
             spare_share = min(spare_share, _KNEE_SHARE * (voltage_mv - LOW_MV) / (_KNEE_MV - LOW_MV))

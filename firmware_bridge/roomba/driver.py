@@ -1,8 +1,8 @@
 """The host's end of the Open Interface. It trusts no command until the stream shows it."""
 
 import itertools
-from collections import Counter, deque
-from collections.abc import Callable
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -55,25 +55,29 @@ def open_roomba(link: Link) -> RoombaChassis:
     return RoombaChassis(link, (lambda: Guardian(link)) if isinstance(link, SerialLink) else None)
 
 
+def _is_near_one(speeds: Speeds, others: Iterable[Speeds]) -> bool:
+    return any(max(abs(speeds[0] - right), abs(speeds[1] - left)) < SPEED_STEP_MM_S / 2 for right, left in others)
+
+
 class RoombaChassis(Chassis):
     def __init__(self, link: Link, start_guardian: Callable[[], Guardian] | None = None) -> None:
         self._link, self._start_guardian = link, start_guardian
         self._guardian: Guardian | None = None
         self._decoder = StreamDecoder()
-        self._counts: Counter[str] = Counter()
+        self._counts: defaultdict[str, int] = defaultdict(int)  # a Counter is slow to add to
         self._connected = self._in_control = self._seeking = False
         self._steering: Steering | None = None
         self._speeds, self._unsent = STILL, False
         self._recent_speeds: deque[Speeds] = deque([STILL], maxlen=8)  # the latest first
         self._revival = itertools.cycle(_REVIVAL)
-        self._brushes = codec.BRUSHES_OFF
+        self._brushes_on = False
         self._silent_s = self._asked_mode_s = self._revived_s = 0.0
         self._reading_ms = self._brushes_ms = 0  # when each was last sent
         self._mode_requests = self._unobeyed = self._still_frames = 0  # in a row
 
     @property
     def health(self) -> Counter[str]:
-        return self._counts + Counter(damaged_frames=self._decoder.damaged)
+        return Counter(self._counts) + Counter(damaged_frames=self._decoder.damaged)
 
     @property
     def status(self) -> Status:
@@ -113,11 +117,9 @@ class RoombaChassis(Chassis):
         news: list[Reading | Outcome] = []
         if self._unsent:  # not in `begin`, so that the wheels turn only while the caller is listening
             self._unsent = False
-            self._advance(news)
-            self._command()
+            self._act(news)
         if self._receive(news):
-            self._advance(news)
-            self._command()
+            self._act(news)
         elif self._silent_s > STALE_S:
             self._revive()
         return news
@@ -169,25 +171,18 @@ class RoombaChassis(Chassis):
             return End.WATCHDOG
         return self._tracker.alarms.final or (End.BATTERY if self._tracker.battery.is_flat else None)
 
-    def _advance(self, news: list[Reading | Outcome]) -> None:
-        if not self._steering:
-            return
-        if not (end := self._alarm()):
-            try:
-                self._speeds = next(self._steering)
-                return
-            except StopIteration as finished:
-                end = End(finished.value)
-            except ChassisError as error:
-                raise self._error(str(error), error.reason) from None
-        self._steering, self._speeds = None, STILL
-        news.append(self._pilot.outcome(end))
-
-    def _command(self) -> None:
-        self._feed_guardian()
+    def _act(self, news: list[Reading | Outcome]) -> None:
+        """Steer by the latest sample, and send the command that follows from it."""
+        alarm = self._alarm()
+        if self._steering is not None and (end := alarm or self._steer(self._steering)) is not None:
+            self._steering, self._speeds = None, STILL
+            news.append(self._pilot.outcome(end))
+        if self._guardian is not None:
+            self._feed_guardian()
+            alarm = self._alarm()  # to feed it can show that it has died
         if not self._in_control:
             keep_awake(self._link, self._tracker.time_ms)
-        elif self._alarm():
+        elif alarm is not None:
             self._link.write(codec.STOP_WHEELS)
         elif (mode := self._pilot.wheels.mode) == PASSIVE:
             return
@@ -195,6 +190,16 @@ class RoombaChassis(Chassis):
             self._ask_for(mode)
         elif self._link.now_s() - self._asked_mode_s >= MODE_CHANGE_S:
             self._drive()
+
+    def _steer(self, steering: Steering) -> End | None:
+        """Take its next speeds, or say how it has ended."""
+        try:
+            self._speeds = next(steering)
+        except StopIteration as finished:
+            return End(finished.value)
+        except ChassisError as error:
+            raise self._error(str(error), error.reason) from None
+        return None
 
     def _ask_for(self, mode: int) -> None:
         tracker, now_s = self._tracker, self._link.now_s()
@@ -214,17 +219,20 @@ class RoombaChassis(Chassis):
         self._link.write(_STOP + (codec.ENTER_FULL if mode == FULL else codec.ENTER_SAFE))
 
     def _drive(self) -> None:
-        now_ms, command = self._tracker.time_ms, codec.drive_direct(*self._speeds)
-        self._mode_requests, self._unobeyed = 0, 0 if self._is_obeyed() else self._unobeyed + 1
-        if self._unobeyed > MOST_UNOBEYED:
-            raise self._error("the robot does not take its commands. Check the cable's transmit wire", "not_obeyed")
-        if self._unobeyed > UNOBEYED_BEFORE_PADDING:
-            self._counts["retries"] += 1
-            command = codec.PADDING + command
-        brushes = codec.BRUSHES_ON if self._pilot.rider.brushes_on else codec.BRUSHES_OFF
-        if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS or brushes != self._brushes:
-            self._brushes, self._brushes_ms = brushes, now_ms
-            command += brushes
+        command, self._mode_requests = codec.drive_direct(*self._speeds), 0
+        if self._is_obeyed():
+            self._unobeyed = 0
+        else:
+            self._unobeyed += 1
+            if self._unobeyed > MOST_UNOBEYED:
+                raise self._error("the robot does not take its commands. Check the cable's transmit wire", "not_obeyed")
+            if self._unobeyed > UNOBEYED_BEFORE_PADDING:
+                self._counts["retries"] += 1
+                command = codec.PADDING + command
+        now_ms, brushes_on = self._tracker.time_ms, self._pilot.rider.brushes_on
+        if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS or brushes_on is not self._brushes_on:
+            self._brushes_on, self._brushes_ms = brushes_on, now_ms
+            command += codec.BRUSHES_ON if brushes_on else codec.BRUSHES_OFF
         self._recent_speeds.appendleft(self._speeds)
         self._link.write(command)
 
@@ -232,11 +240,9 @@ class RoombaChassis(Chassis):
         """By the speeds that it reports having been asked for or, if it never does, by whether its wheels turn."""
         tracker = self._tracker
         if not tracker.echoes:
-            return any((sent == STILL) == tracker.still for sent in self._recent_speeds)
-        right, left = echo = tracker.sample.asked_right_mm_s, tracker.sample.asked_left_mm_s
-        return echo in self._recent_speeds or any(
-            max(abs(right - sent[0]), abs(left - sent[1])) < SPEED_STEP_MM_S / 2 for sent in self._recent_speeds
-        )
+            return STILL in self._recent_speeds if tracker.still else set(self._recent_speeds) != {STILL}
+        echo = tracker.sample.asked_right_mm_s, tracker.sample.asked_left_mm_s
+        return echo in self._recent_speeds or _is_near_one(echo, self._recent_speeds)
 
     def _revive(self) -> None:
         """Stop the wheels and ask for the stream again. The wake line is left alone: its owner may want it off."""

@@ -118,10 +118,11 @@ class Pilot:
 
     def _obstacle_ahead(self) -> int:
         tracker = self._tracker
-        if tracker.sample.virtual_wall and not tracker.cliff:
-            return End.VIRTUAL_WALL
-        if end := self._drop_in_sight() or (tracker.sample.contacts and tracker.bumpers):
-            return end
+        if tracker.meets_something:
+            if tracker.sample.virtual_wall and not tracker.cliff:
+                return End.VIRTUAL_WALL
+            if end := self._drop_in_sight() or tracker.bumpers:
+                return end
         if self._stasis.slips(tracker.forward_mm) or self._force_field.bars(tracker.spin_mm):
             return End.VIRTUAL_WALL
         return End.DONE

@@ -45,6 +45,7 @@ class Tracker:
         self.directions = _FORWARDS
         self.mode = sample.mode - mode_offset
         self.cliff = False
+        self.meets_something = True  # if not, there is no bump, cliff, virtual wall or charger to look for
         self.still = True
         self.dirt_hits = 0
         self.battery = Battery(sample)
@@ -52,6 +53,7 @@ class Tracker:
         self.echoes = False  # it has been seen to report the speeds that it is asked for
         self.advanced_ms = 0  # when its stasis sensor last showed headway, if ever
         self.field_visits = 0  # to the force field of a dock
+        self.in_force_field = self._sees_field = False
         self._field_until_ms = 0
         self._mode_offset = mode_offset
         self._taken_s = now_s
@@ -69,13 +71,11 @@ class Tracker:
         is_asked = self.echoes and self.mode >= SAFE and (sample.asked_left_mm_s or sample.asked_right_mm_s)
         return self.still and not is_asked
 
-    @property
-    def in_force_field(self) -> bool:
-        return self.time_ms < self._field_until_ms
-
     def take(self, sample: Sample, lost: int, now_s: float) -> bool:
         """Take the next frame, unless it is implausible: one damaged frame in 256 can pass the checksum."""
         self.time_ms += (1 + lost) * FRAME_MS
+        if self.in_force_field:
+            self.in_force_field = self.time_ms < self._field_until_ms
         before, state = self.sample, sample[_STATE]
         is_news = state != self._state
         if is_news and not self._is_plausible(sample):
@@ -93,8 +93,8 @@ class Tracker:
         self.still = not (left or right or self._doubts)
         self.sample, self._taken_s, self._doubts = sample, now_s, 0
         if is_news:
-            self._state, self.mode, self.cliff = state, sample.mode - self._mode_offset, _cliff_bits(sample) > 0
-            self.dirt_hits += sample.dirt > 0 and not before.dirt
+            self._state = state
+            self._note_state(sample, before)
         if self.directions != _FORWARDS:
             is_driven = self.echoes and self.mode >= SAFE
             if self.directions[0] < 0 and not (is_driven and sample.asked_left_mm_s < 0):
@@ -108,13 +108,19 @@ class Tracker:
             self.echoes = sample.asked_right_mm_s != before.asked_right_mm_s
         if sample.stasis == ADVANCING:
             self.advanced_ms = self.time_ms
-        if sample.infrared in FORCE_FIELD_CODES:
+        if self._sees_field:
             self.field_visits += not self.in_force_field
-            self._field_until_ms = self.time_ms + _FIELD_MEMORY_MS
+            self.in_force_field, self._field_until_ms = True, self.time_ms + _FIELD_MEMORY_MS
         self.battery.take(sample, self.mode, self.still)
         if is_news or not self.alarms.is_calm:
             self.alarms.take(sample)
         return True
+
+    def _note_state(self, sample: Sample, before: Sample) -> None:
+        self.mode, self.cliff = sample.mode - self._mode_offset, _cliff_bits(sample) > 0
+        self.meets_something = bool(self.cliff or sample.contacts or sample.virtual_wall or sample.chargers)
+        self.dirt_hits += sample.dirt > 0 and not before.dirt
+        self._sees_field = sample.infrared in FORCE_FIELD_CODES
 
     def _is_plausible(self, sample: Sample) -> bool:
         has_a_mode = OFF <= sample.mode - self._mode_offset <= FULL

@@ -41,10 +41,19 @@ _HANGING_TWIST_RAD = math.radians(2)
 _SNAG_M = 0.05  # that it must reverse to get off one
 _DRIFT_EVERY_M = 0.04  # of both wheels together
 
-NO_CLIFFS = (0, 0, 0, 0)
+_NO_CLIFFS = (0, 0, 0, 0)
 
 
 class RoombaBody:
+    # Without these, Python is slow to find the attributes of an object that has over 30.
+    __slots__ = (
+        "_drift", "_drivetrain", "_gap_m", "_hanging_frames", "_live_bumpers", "_nearness", "_post_m", "_random",
+        "_sight_m", "_snagged_m", "_surroundings", "_undrifted_m", "_variance", "_wall_bearing_rad", "beached",
+        "beam_m", "bumps", "cliffs", "dock", "dock_hits", "fell", "heading_rad", "held_bumpers", "held_fast",
+        "impacts_m_s", "jammed", "left_counts", "left_mm_s", "radius_m", "right_counts", "right_mm_s", "start",
+        "wheel_drops", "x_m", "y_m",
+    )  # fmt: skip
+
     def __init__(
         self, scene: FloorScene, profile: RobotProfile, rates: defaultdict[str, float], random: Random
     ) -> None:
@@ -69,7 +78,7 @@ class RoombaBody:
         near_wrap = rates["encoder-wrap"]
         self.left_counts, self.right_counts = (65_500.0, 30.0) if near_wrap else self._any_counts()
         self.bumps = 0  # as packet 7 has them
-        self.cliffs: tuple[int, ...] = NO_CLIFFS
+        self.cliffs: tuple[int, ...] = _NO_CLIFFS
         self.wheel_drops = 0
         self.fell = self.jammed = self.beached = self.held_fast = False
         self.held_bumpers = 0  # by lint
@@ -208,7 +217,7 @@ class RoombaBody:
                 if not self.bumps and self.left_mm_s * self.right_mm_s > 0:
                     self._strike()
         self.bumps = bumps & self._live_bumpers | self.held_bumpers
-        self.cliffs = NO_CLIFFS
+        self.cliffs = _NO_CLIFFS
         if self._surroundings.has_cliffs and self._surroundings.is_near_cliff(self.x_m, self.y_m):
             sensor_m, wheel_m = _CLIFF_SENSOR_RADII * self.radius_m, min(AXLE_MM / 2000, 0.7 * self.radius_m)
             self.cliffs = tuple(int(self._kind_at(bearing, sensor_m) == CLIFF) for bearing in _CLIFF_BEARINGS_RAD)

@@ -17,9 +17,10 @@ from firmware_bridge.roomba.codec import (
     SAFE,
     TOP_SPEED_MM_S,
     Opcode,
+    drive_direct,
 )
 from firmware_bridge.roomba.emulator import behaviours
-from firmware_bridge.roomba.emulator.body import NO_CLIFFS, RoombaBody
+from firmware_bridge.roomba.emulator.body import RoombaBody
 from firmware_bridge.roomba.emulator.drivetrain import wheel_speed_mm_s
 from firmware_bridge.roomba.emulator.faults import fault_rates
 from firmware_bridge.roomba.emulator.packets import Packet, first_command
@@ -46,10 +47,10 @@ Handler = Callable[[bytes], object]
 
 
 @lru_cache(1024)
-def _direct_speeds_mm_s(data: bytes) -> tuple[tuple[int, ...], float, float]:
-    """Both that are asked for, and those that the right and left wheels settle at."""
+def _direct_drive(data: bytes) -> tuple[bytes, tuple[int, ...], float, float]:
+    """The whole command, the speeds that it asks for, and those that the right and left wheels settle at."""
     asked = _TWO_WORDS.unpack(data)
-    return asked, wheel_speed_mm_s(asked[0]), wheel_speed_mm_s(asked[1])
+    return drive_direct(*asked), asked, wheel_speed_mm_s(asked[0]), wheel_speed_mm_s(asked[1])
 
 
 class RoombaEmulator(Device):
@@ -64,6 +65,7 @@ class RoombaEmulator(Device):
         self.cliffs_met = 0
         self._transmitter = Transmitter(self.sensors, rates, self._random)
         self._unheard = b""  # a command waits without limit for its remaining bytes
+        self._in_force = b""  # the latest drive command, for as long as to repeat it would change nothing
         self._frame, self._tick_s = 1, FRAME_S  # that comes next
         self._now_s = self._worked_s = self._active_s = 0.0
         self._boots_at_s = self._song_ends_s = self._released_s = 0.0
@@ -122,22 +124,23 @@ class RoombaEmulator(Device):
     def exchange(self, received: bytes, now_s: float) -> bytes:
         while self._tick_s <= now_s:
             self._tick()
-        if received:
-            if self._rates["wrong-baud"] > 0.0:
-                self._transmitter.send(received[::8])  # stands for whatever it makes of the noise
-            elif not self.asleep:
-                self._obey(self._unheard + received)
+        if received and received != self._in_force:
+            self._hear(received)
         return self._transmitter.take(now_s)
 
-    def _obey(self, heard: bytes) -> None:
-        while heard and self._boots_at_s == 0.0:
-            if (command := first_command(heard, self.mode != OFF)) is None:
-                self._unheard = heard
-                return
-            opcode, data, heard = command
-            if (handler := self._handlers[self.mode].get(opcode)) is not None:
-                handler(data)
-        self._unheard = b""
+    def _hear(self, received: bytes) -> None:
+        if self._rates["wrong-baud"]:
+            self._transmitter.send(received[::8])  # stands for whatever it makes of the noise
+        elif not self.asleep:
+            heard, self._unheard = self._unheard + received, b""
+            while heard and self._boots_at_s == 0.0:
+                self._in_force = b""
+                if (command := first_command(heard, self.mode != OFF)) is None:
+                    self._unheard = heard
+                    break
+                opcode, data, heard = command
+                if (handler := self._handlers[self.mode].get(opcode)) is not None:
+                    handler(data)
 
     def set_wake_line(self, asserted: bool, now_s: float) -> None:
         if asserted and not self._wake_line and not self._rates["no-brc"]:
@@ -171,7 +174,7 @@ class RoombaEmulator(Device):
             if rolling:
                 self._roll()
         if self.mode == SAFE:
-            if body.wheel_drops or (body.cliffs != NO_CLIFFS and self._heads_into_cliffs()):
+            if body.wheel_drops or (any(body.cliffs) and self._heads_into_cliffs()):
                 self.cliffs_met += not body.wheel_drops
                 self._enter(PASSIVE)
             elif self.sensors.values[Packet.CHARGERS]:
@@ -183,7 +186,8 @@ class RoombaEmulator(Device):
         self._tick_s = self._frame * FRAME_S
 
     def _roll(self) -> None:
-        body, (_, x_m, y_m) = self.body, self._latest_point
+        body = self.body
+        _, x_m, y_m = self._latest_point
         body.step(self._right_mm_s, self._left_mm_s)
         self.sensors.refresh()
         has_stopped = body.left_mm_s == 0.0 and body.right_mm_s == 0.0 and not body.jammed
@@ -285,6 +289,7 @@ class RoombaEmulator(Device):
 
     def _set_speeds(self, right_mm_s: float, left_mm_s: float) -> None:
         self._right_mm_s, self._left_mm_s = wheel_speed_mm_s(right_mm_s), wheel_speed_mm_s(left_mm_s)
+        self._in_force = b""
 
     def _drive(self, data: bytes) -> None:
         speed_mm_s, radius_mm = _TWO_WORDS.unpack(data)
@@ -301,7 +306,7 @@ class RoombaEmulator(Device):
             self._set_speeds(speed_mm_s * scale * (1 + bend), speed_mm_s * scale * (1 - bend))
 
     def _drive_direct(self, data: bytes) -> None:
-        asked, self._right_mm_s, self._left_mm_s = _direct_speeds_mm_s(data)
+        self._in_force, asked, self._right_mm_s, self._left_mm_s = _direct_drive(data)
         if not self._rates["no-echo"]:
             self.sensors.values[Packet.WHEEL_SPEEDS] = asked
 

@@ -36,7 +36,9 @@ class Transmitter:
         self._sent, self._held_back = self._sent + self._held_back + data, b""
 
     def take(self, now_s: float) -> bytes:
-        sent, self._sent = self._sent, b""
+        if not (sent := self._sent):
+            return sent
+        self._sent = b""
         if self.muted:
             return b""
         return sent if self._wire is None else self._wire.carry(sent, now_s)
