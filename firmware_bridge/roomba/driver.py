@@ -131,7 +131,7 @@ class RoombaChassis(Chassis):
         data = link.read(WAIT_S)
         now_s = link.now_s()
         # Only time spent listening counts, so that a pause of the host is not blamed on the robot.
-        self._silent_s += min(now_s - began_s, 2 * WAIT_S)
+        self._silent_s += min(now_s - began_s, 2.0 * WAIT_S)
         fresh = False
         for lost, values in self._decoder.feed(data):
             self._counts["frames_received"] += 1

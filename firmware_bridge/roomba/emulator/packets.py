@@ -3,7 +3,6 @@
 import struct
 from functools import lru_cache
 from operator import itemgetter
-from typing import Any
 
 from firmware_bridge.roomba.codec import FRAME_HEADER, PACKET_CODES
 
@@ -48,7 +47,6 @@ class Packet:
 _GROUP_ENDS = {0: (7, 26), 1: (7, 16), 2: (17, 20), 3: (21, 26), 4: (27, 34), 5: (35, 42), 6: (7, 42)}
 _GROUP_ENDS |= {100: (7, 58), 101: (43, 58), 106: (46, 51), 107: (54, 58)}
 _UNASSIGNED = range(66, 128)  # each gives two zeros
-_NOTHING = -1  # the last place in the table of values
 
 _OPCODES_BY_DATA_BYTES = {
     0: (7, 128, 130, 131, 132, 133, 134, 135, 136, 143, 153, 154, 173),
@@ -75,11 +73,6 @@ def first_command(heard: bytes, hears_data: bool) -> tuple[int, bytes, bytes] | 
     return (opcode, heard[1:end], heard[end:]) if end <= len(heard) else None
 
 
-def new_values() -> list[Any]:
-    """A table of every packet's value by its id. The ids themselves follow, for layouts to pick from."""
-    return [0] * 256 + list(range(256)) + [b""]
-
-
 def _members(packet: int) -> range:
     first, last = _GROUP_ENDS.get(packet, (packet, packet))
     return range(first, last + 1) if first in PACKET_CODES or first in _UNASSIGNED else range(0)
@@ -89,15 +82,21 @@ class Layout:
     """The bytes of a query's reply, or of a stream's frame without its checksum."""
 
     def __init__(self, packets: bytes, streamed: bool) -> None:
-        places, codes = [], ""
+        places, codes, marks = [], "", b""  # `marks` has a frame's header and ids, and 0 wherever a value goes
         for packet in packets:
-            places += [256 + packet] * streamed + list(_members(packet))
-            codes += "B" * streamed + "".join(PACKET_CODES.get(member, "H") for member in _members(packet))
+            own_codes = "".join(PACKET_CODES.get(member, "H") for member in _members(packet))
+            places += list(_members(packet))
+            codes += "x" * streamed + own_codes
+            marks += bytes([packet] * streamed) + bytes(struct.calcsize(">" + own_codes))
         if streamed:
-            places, codes = [256 + FRAME_HEADER, 256 + struct.calcsize(">" + codes) % 256, *places], "BB" + codes
+            codes, marks = "xx" + codes, bytes([FRAME_HEADER, len(marks) % 256]) + marks
         self.cleared = [packet for packet in (Packet.DISTANCE, Packet.ANGLE) if packet in places]  # by being read
-        # Two spare values, of which no byte is packed, keep those picked a tuple however few they are.
-        self.pick, self.pack = itemgetter(*places, _NOTHING, _NOTHING), struct.Struct(">" + codes + "0s0s").pack
+        self._marks, self._size = int.from_bytes(marks), len(marks)
+        # Two spare zeros in front keep the picked values a tuple, however few they are.
+        self._pick, self._struct = itemgetter(0, 0, *places), struct.Struct(">BB" + codes)
+
+    def pack(self, values: list[int]) -> bytes:
+        return (int.from_bytes(self._struct.pack(*self._pick(values))) | self._marks).to_bytes(self._size)
 
 
 layout_of = lru_cache(64)(Layout)

@@ -7,7 +7,7 @@ from random import Random
 
 from firmware_bridge.roomba.codec import AXLE_MM, FRAME_S, MAIN_BRUSH, MM_PER_COUNT, SIDE_BRUSH, STASIS_DIRTY
 from firmware_bridge.roomba.emulator.body import RoombaBody
-from firmware_bridge.roomba.emulator.packets import Layout, Packet, new_values
+from firmware_bridge.roomba.emulator.packets import Layout, Packet
 
 SLOW_FRAMES = 4  # the light sensors and the battery are brought up to date this often
 
@@ -52,7 +52,7 @@ def _glimpses(*nearness_by_sensor: tuple[int, float]) -> tuple[bool, int, int, t
 
 class Sensors:
     def __init__(self, body: RoombaBody, rates: defaultdict[str, float], random: Random) -> None:
-        self.values = new_values()
+        self.values = [0] * 256  # by packet id
         self.values[Packet.TEMPERATURE], self.values[Packet.CAPACITY] = 25, _CAPACITY_MAH
         self.charge_mah = (1 - (rates["drained"] or _USUALLY_DRAINED)) * _CAPACITY_MAH
         self.brushes: Brushes = (0.0, 0.0, 0.0)
@@ -143,4 +143,4 @@ class Sensors:
                 unread = self._unread[packet] * (old_gain if self._old_firmware else 1)
                 self.values[packet] = min(max(int(unread), -0x8000), 0x7FFF)
                 self._unread[packet] = 0.0 if self._old_firmware else math.fmod(unread, 1)
-        return layout.pack(*layout.pick(self.values))
+        return layout.pack(self.values)

@@ -22,7 +22,9 @@ class Surroundings:
         self._kinds = [row.tobytes() for row in np.pad(kinds.astype(np.uint8), margin, constant_values=WALL)]
         self._pixel_m = plan.pixel_m
         self._west_m, self._south_m = (edge_m - _RIM_PIXELS * plan.pixel_m for edge_m in plan.origin_m)
-        self._nearest_walls = ndimage.distance_transform_edt(kinds != WALL, return_distances=False, return_indices=True)
+        nearest = ndimage.distance_transform_edt(kinds != WALL, return_distances=False, return_indices=True)
+        self._columns = int(kinds.shape[1])
+        self._nearest_walls = (nearest[0] * self._columns + nearest[1]).ravel().data  # pixels, numbered row by row
         self._walls_by_pixel: dict[tuple[int, int], list[tuple[float, float]]] = {}
         self.has_cliffs = bool((kinds == CLIFF).any())
         near_cliff = ndimage.maximum_filter(kinds == CLIFF, 2 * math.ceil(reach_m / plan.pixel_m) + 1)
@@ -73,9 +75,11 @@ class Surroundings:
 
     def _find_walls(self, row: int, column: int) -> list[tuple[float, float]]:
         """The corners of the wall pixels that are nearest to this pixel and its neighbours."""
-        rows, columns = self._nearest_walls[:, row - 1 : row + 2, column - 1 : column + 2].reshape(2, -1).tolist()
+        nearest, width = self._nearest_walls, self._columns
+        first = (row - 1) * width + column - 1
+        walls = {wall for start in (first, first + width, first + 2 * width) for wall in nearest[start : start + 3]}
         corners = self._walls_by_pixel[row, column] = [
-            (self._west_m + wall_column * self._pixel_m, self._south_m + wall_row * self._pixel_m)
-            for wall_row, wall_column in sorted(set(zip(rows, columns, strict=True)))
+            (self._west_m + wall % width * self._pixel_m, self._south_m + wall // width * self._pixel_m)
+            for wall in sorted(walls)
         ]
         return corners
