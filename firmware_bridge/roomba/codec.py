@@ -3,9 +3,9 @@
 import re
 import struct
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 FRAME_MS = 15
@@ -99,7 +99,8 @@ class Sample(NamedTuple):
     stasis: int
 
 
-sample_of: Callable[[tuple[int, ...]], Sample] = partial(tuple.__new__, Sample)  # quicker than Sample._make
+# The fields of a sample before its speeds: the switches, the battery and the mode. Most frames only repeat these.
+STATE_FIELDS = Sample._fields.index("asked_right_mm_s")
 
 # A frame of these has 57 bytes. Real robots damage frames of much more than 70.
 SAMPLE_PACKETS = (*range(7, 16), 17, 18, 22, 23, 25, 26, 34, 35, 41, 42, 43, 44, 45, 58)

@@ -20,7 +20,6 @@ from firmware_bridge.roomba.codec import (
     SPEED_STEP_MM_S,
     WHEEL_DROPS,
     StreamDecoder,
-    sample_of,
 )
 from firmware_bridge.roomba.docking import DockSearch, Seeking
 from firmware_bridge.roomba.guardian import Guardian
@@ -135,7 +134,7 @@ class RoombaChassis(Chassis):
         fresh = False
         for lost, values in self._decoder.feed(data):
             self._counts["frames_received"] += 1
-            if not tracker.take(sample_of(values), lost, now_s):
+            if not tracker.take(values, lost, now_s):
                 self._counts["implausible_samples"] += 1
                 continue
             if self._silent_s > STALE_S:
@@ -188,7 +187,7 @@ class RoombaChassis(Chassis):
             return
         elif self._tracker.mode != mode:
             self._ask_for(mode)
-        elif self._link.now_s() - self._asked_mode_s >= MODE_CHANGE_S:
+        elif not self._mode_requests or self._link.now_s() - self._asked_mode_s >= MODE_CHANGE_S:
             self._drive()
 
     def _steer(self, steering: Steering) -> End | None:
@@ -219,7 +218,8 @@ class RoombaChassis(Chassis):
         self._link.write(_STOP + (codec.ENTER_FULL if mode == FULL else codec.ENTER_SAFE))
 
     def _drive(self) -> None:
-        command, self._mode_requests = codec.drive_direct(*self._speeds), 0
+        tracker, speeds, self._mode_requests = self._tracker, self._speeds, 0
+        command = codec.drive_direct(*speeds)
         if self._is_obeyed():
             self._unobeyed = 0
         else:
@@ -229,11 +229,11 @@ class RoombaChassis(Chassis):
             if self._unobeyed > UNOBEYED_BEFORE_PADDING:
                 self._counts["retries"] += 1
                 command = codec.PADDING + command
-        now_ms, brushes_on = self._tracker.time_ms, self._pilot.rider.brushes_on
+        now_ms, brushes_on = tracker.time_ms, self._pilot.rider.brushes_on
         if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS or brushes_on is not self._brushes_on:
             self._brushes_on, self._brushes_ms = brushes_on, now_ms
             command += codec.BRUSHES_ON if brushes_on else codec.BRUSHES_OFF
-        self._recent_speeds.appendleft(self._speeds)
+        self._recent_speeds.appendleft(speeds)
         self._link.write(command)
 
     def _is_obeyed(self) -> bool:
@@ -241,8 +241,7 @@ class RoombaChassis(Chassis):
         tracker = self._tracker
         if not tracker.echoes:
             return STILL in self._recent_speeds if tracker.still else set(self._recent_speeds) != {STILL}
-        echo = tracker.sample.asked_right_mm_s, tracker.sample.asked_left_mm_s
-        return echo in self._recent_speeds or _is_near_one(echo, self._recent_speeds)
+        return tracker.asked_mm_s in self._recent_speeds or _is_near_one(tracker.asked_mm_s, self._recent_speeds)
 
     def _revive(self) -> None:
         """Stop the wheels and ask for the stream again. The wake line is left alone: its owner may want it off."""

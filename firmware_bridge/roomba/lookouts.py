@@ -34,7 +34,7 @@ class LightBumpers:
         """Ahead, or on the side to which it curves."""
         now_ms = self._tracker.time_ms
         is_recent = now_ms - self._seen_ms < _AFTERGLOW_MS
-        if lights := self._tracker.sample.light_bumpers:
+        if lights := self._tracker.light_bumpers:
             sees, side = False, _LEFT_LIGHT if bend > 0.0 else _RIGHT_LIGHT if bend < 0.0 else 0
             for bit in _BITS_OF[lights & (_FRONT_LIGHTS | side)]:
                 sees |= self._is_news(bit, forward_mm)
@@ -77,7 +77,7 @@ class Stasis:
                 self._proven_bend = self._bend
             return False
         is_in_doubt = self._escapes == _MOST_ESCAPES
-        if is_in_doubt or (self._bend <= self._proven_bend and not tracker.sample.stasis & STASIS_DIRTY):
+        if is_in_doubt or (self._bend <= self._proven_bend and not tracker.stasis & STASIS_DIRTY):
             self.slipped_mm += forward_mm - looked_mm
         return self.slipped_mm > (_LONGEST_DOUBT_MM if is_in_doubt else _SLIP_MM)
 

@@ -22,6 +22,7 @@ _FULL_MM_S = 85
 _FRESH_MS = 1000
 _LOAD_TRIAL_S = 1.5
 _MOST_BLIND_RETREATS = 5
+_NOTHING = End.DONE.value  # what a watch says at almost every frame; an enum is slow to look up and to test
 
 
 class Pilot:
@@ -59,7 +60,7 @@ class Pilot:
             end=end,
             bumpers=tracker.bumpers,
             wall=min(tracker.sample.wall, 1),
-            light_bumpers=tracker.sample.light_bumpers & 0b111111,
+            light_bumpers=tracker.light_bumpers & 0b111111,
             battery_s=tracker.battery.seconds_left(),
             headway=int(tracker.advanced_ms > max(self._began_ms, tracker.time_ms - _FRESH_MS)),
         )
@@ -111,7 +112,7 @@ class Pilot:
         """Its own dock throws a robot out of Safe mode as a cliff does."""
         if self._tracker.cliff:
             return End.CLIFF
-        return End.VIRTUAL_WALL if self._tracker.sample.chargers else End.DONE
+        return End.VIRTUAL_WALL if self._tracker.sample.chargers else _NOTHING
 
     def _stopped_by_drop(self) -> int:
         return End.DONE if self._tracker.mode == SAFE else self._drop_in_sight()
@@ -123,9 +124,11 @@ class Pilot:
                 return End.VIRTUAL_WALL
             if end := self._drop_in_sight() or tracker.bumpers:
                 return end
-        if self._stasis.slips(tracker.forward_mm) or self._force_field.bars(tracker.spin_mm):
+        if self._stasis.slips(tracker.forward_mm) or (
+            tracker.in_force_field and self._force_field.bars(tracker.spin_mm)
+        ):
             return End.VIRTUAL_WALL
-        return End.DONE
+        return _NOTHING
 
     def _retreat(self) -> Steering:
         """Back up until the hazard is out of sight."""

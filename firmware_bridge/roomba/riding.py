@@ -44,7 +44,16 @@ class Rider:
 
     def go(self, way: Way, obstacle: Watch) -> Steering:
         """A place that gives too much trouble ends it as a virtual wall, for the caller to back away from."""
-        while (end := (yield from self._roll(way, lambda: self._trouble() or obstacle()))) > LAST_OBSTACLE:
+        alarms, battery = self._alarms, self._tracker.battery
+
+        def watch() -> int:
+            if alarms.wheel_dropped:
+                return End.LIFTED
+            if alarms.overcurrents and (alarms.overcurrents & WHEELS or not self._is_sparing):
+                return End.OVERCURRENT
+            return End.BATTERY if battery.is_low and not self._said_low else obstacle()
+
+        while (end := (yield from self._roll(way, watch))) > LAST_OBSTACLE:
             if end := (yield from self._ride_out(end, way.forward_mm > 0)):
                 break
         return end
@@ -71,14 +80,6 @@ class Rider:
         elif abs(spin_to_mm - spin_from_mm) > BLIND_RETREAT_MM:
             self.trodden_mm = 0.0
         return end
-
-    def _trouble(self) -> int:
-        alarms = self._alarms
-        if alarms.wheel_dropped:
-            return End.LIFTED
-        if alarms.overcurrents and (alarms.overcurrents & WHEELS or not self._is_sparing):
-            return End.OVERCURRENT
-        return End.BATTERY if self._tracker.battery.is_low and not self._said_low else End.DONE
 
     def _ride_out(self, trouble: End, forwards: bool) -> Steering:
         if trouble == End.BATTERY:

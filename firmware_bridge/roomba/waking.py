@@ -1,7 +1,7 @@
 """Getting a Roomba to talk, and saying why one will not."""
 
 from firmware_bridge.link import Link
-from firmware_bridge.roomba.codec import PADDING, PASSIVE, START, START_STREAM, Sample, StreamDecoder, sample_of
+from firmware_bridge.roomba.codec import PADDING, PASSIVE, START, START_STREAM, Sample, StreamDecoder
 from robot.errors import ChassisError
 
 MODE_CHANGE_S = 0.02  # a robot may miss a command that follows a change of mode sooner
@@ -60,7 +60,7 @@ def _greet(link: Link, decoder: StreamDecoder, heard: bytearray) -> Sample | Non
         frames, data = frames + decoder.feed(data), b""
         if len(frames) >= _AGREEING_FRAMES:
             break
-    samples = [sample_of(values) for _, values in frames[-_AGREEING_FRAMES:]]
+    samples = [Sample._make(values) for _, values in frames[-_AGREEING_FRAMES:]]
     modes = [sample.mode for sample in samples]
     return samples[-1] if modes in ([PASSIVE] * _AGREEING_FRAMES, [PASSIVE + 1] * _AGREEING_FRAMES) else None
 

@@ -99,7 +99,8 @@ class Wheels:
         # Progress and speed are those of the outer wheel.
         length_mm = abs(forward_mm) + abs(spin_mm)
         right_share, left_share = (forward_mm + spin_mm) / length_mm, (forward_mm - spin_mm) / length_mm
-        left_way, right_way = tracker.directions = -1 if left_share < 0 else 1, -1 if right_share < 0 else 1
+        tracker.left_reverses, tracker.right_reverses = left_share < 0, right_share < 0
+        left_way, right_way = -1 if left_share < 0 else 1, -1 if right_share < 0 else 1
         top_mm_s = length_mm / max(
             abs(forward_mm) / min(most_mm_s, self._speed_mm_s),
             abs(spin_mm) / self._spin_mm_s,
