@@ -1,5 +1,6 @@
 """Writes a log so that whatever kills the process, every finished leg is in the file."""
 
+import math
 import os
 import threading
 import zlib
@@ -45,6 +46,7 @@ class LogWriter:
         self._started_ns = self._first_ns = self._time_ns = header.started_ns
         self.coverage_due_s = COVERAGE_EVERY_S
         self._pending = bytearray()  # the messages of the next chunk
+        self._readings: list[Reading] = []  # that follow those. They are quicker to encode together
         self._crc = 0
         self._error: OSError | None = None
         self._closing = threading.Event()
@@ -81,6 +83,11 @@ class LogWriter:
             except OSError as error:
                 self._error = error
 
+    def _add_readings(self) -> None:
+        for reading in self._readings:
+            self._add_encoded(READING_TOPIC, READING_JSON % reading, reading.time_ms / 1000)
+        self._readings.clear()
+
     def _add(self, topic: str, message: dict[str, Any], time_s: float = 0.0) -> None:
         self._add_encoded(topic, encode(message).encode(), time_s)
 
@@ -103,11 +110,12 @@ class LogWriter:
     def add_reading(self, reading: Reading) -> None:
         if self._error:
             raise storage_error(self._path, self._error) from self._error
-        self._add_encoded(READING_TOPIC, READING_JSON % reading, reading.time_ms / 1000)
+        self._readings.append(reading)
 
     def add_leg(self, leg: Leg, true_path: list[PathPoint]) -> None:
         parts = {"pose": leg.pose._asdict(), "motion": leg.motion._asdict(), "outcome": leg.outcome._asdict()}
         with self._storing():
+            self._add_readings()
             self._add(LEG_TOPIC, leg._asdict() | parts, leg.time_s)
             self._add(foxglove.POSE_TOPIC, foxglove.pose_message(leg.pose.after(leg.outcome), self._time_ns))
             if true_path:
@@ -118,12 +126,13 @@ class LogWriter:
         """It is due ever less often, so that a long run's log is not mostly pictures."""
         self.coverage_due_s = max(time_s + COVERAGE_EVERY_S, time_s * 1.05)
         with self._storing():
+            self._add_readings()
             self._add(foxglove.COVERAGE_TOPIC, foxglove.coverage_message(swept, self._time_ns))
 
     def close(self, end: RunEnd, swept: SweptMap) -> None:
         try:
+            self.add_coverage(swept, math.inf)
             with self._storing():
-                self._add(foxglove.COVERAGE_TOPIC, foxglove.coverage_message(swept, self._time_ns))
                 self._add(END_TOPIC, end.model_dump(mode="json"))
                 self._write_chunk()
                 self._write(_packed(DataEnd(self._crc)))

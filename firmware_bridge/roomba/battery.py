@@ -1,6 +1,5 @@
 """How much is left in the battery, by a gauge that may be wrong and a voltage that sags. No I/O."""
 
-from collections import deque
 from collections.abc import Callable
 from operator import attrgetter
 
@@ -31,26 +30,23 @@ _GAUGES: tuple[Callable[[Sample], int], ...] = (
 class Battery:
     def __init__(self, sample: Sample) -> None:
         self.is_low = self.is_flat = False  # each for good
-        self._samples = deque([sample], _SAMPLES_KEPT)
+        self.is_known = False
+        self._samples: list[Sample] = []  # since the latest look
         self._unsmoothed: list[Sample] = []  # a loop over many is quicker than a step at each
         self._draw_ma = float(_FIRST_DRAW_MA)
         self._loaded_mv = float(max(sample.battery_mv, _KNEE_MV))
         self._gauge_is_wrong = False
-        self._taken = self._low_looks = self._flat_looks = 0
-        self._look(is_charging=True)
-
-    @property
-    def is_known(self) -> bool:
-        return self._taken >= _SAMPLES_KEPT
+        self._low_looks = self._flat_looks = 0
+        self._look([sample], is_charging=True)
 
     def take(self, sample: Sample, mode: int, still: bool) -> None:
         self._samples.append(sample)
-        self._taken += 1
         if mode == SAFE and not still:  # a rest must not flatter the forecast
             self._unsmoothed.append(sample)
-        if not self._taken % _SAMPLES_KEPT:
+        if len(self._samples) == _SAMPLES_KEPT:
             self._smooth()
-            self._look(is_charging=sample.chargers > 0 and mode < SAFE)
+            self._look(self._samples, is_charging=sample.chargers > 0 and mode < SAFE)
+            self.is_known, self._samples = True, []
             self._low_looks = self._low_looks + 1 if self.share < LOW_SHARE or self.mv < LOW_MV else 0
             self._flat_looks = self._flat_looks + 1 if self.share < FLAT_SHARE or self.mv < FLAT_MV else 0
             self.is_low |= self._low_looks >= _LOOKS_TO_BE_SURE
@@ -63,10 +59,10 @@ class Battery:
             loaded_mv += (mv - loaded_mv) * FRAME_S / _VOLTAGE_SMOOTHING_S
         self._draw_ma, self._loaded_mv, self._unsmoothed = draw_ma, loaded_mv, []
 
-    def _look(self, is_charging: bool) -> None:
+    def _look(self, samples: list[Sample], is_charging: bool) -> None:
         """A charge of 0, or one that has wrapped below it, means flat unless the voltage shows otherwise."""
-        middle = len(self._samples) // 2
-        self.mv, self.charge_mah, self.capacity_mah = [sorted(map(gauge, self._samples))[middle] for gauge in _GAUGES]
+        middle = len(samples) // 2
+        self.mv, self.charge_mah, self.capacity_mah = [sorted(map(gauge, samples))[middle] for gauge in _GAUGES]
         has_capacity = 0 < self.capacity_mah < _MOST_MAH
         self._full_mah = self.capacity_mah if has_capacity else _USUAL_MAH
         self.is_gauged = has_capacity and 0 < self.charge_mah < 2 * self.capacity_mah and not self._gauge_is_wrong

@@ -130,7 +130,7 @@ class RoombaChassis(Chassis):
         data = link.read(WAIT_S)
         now_s = link.now_s()
         # Only time spent listening counts, so that a pause of the host is not blamed on the robot.
-        self._silent_s += min(now_s - began_s, 2.0 * WAIT_S)
+        self._silent_s += min(now_s - began_s, 2 * WAIT_S)
         fresh = False
         for lost, values in self._decoder.feed(data):
             self._counts["frames_received"] += 1
@@ -219,7 +219,7 @@ class RoombaChassis(Chassis):
 
     def _drive(self) -> None:
         tracker, speeds, self._mode_requests = self._tracker, self._speeds, 0
-        command = codec.drive_direct(*speeds)
+        command = codec.drive_direct(speeds[0], speeds[1])
         if self._is_obeyed():
             self._unobeyed = 0
         else:

@@ -176,7 +176,10 @@ class RoombaBody:
         if self._undrifted_m > _DRIFT_EVERY_M:
             self.heading_rad += self._random.gauss(0.0, math.sqrt(self._variance))
             self._variance = self._undrifted_m = 0.0
-        self._feel()
+        if self._gap_m < self.radius_m or self._surroundings.has_cliffs:
+            self._feel()
+        else:
+            self.bumps = self.held_bumpers
 
     def _to_obstacle(self, x_m: float, y_m: float) -> tuple[float, float, float]:
         nearest = self._surroundings.to_wall(x_m, y_m)

@@ -174,7 +174,7 @@ class RoombaEmulator(Device):
             if rolling:
                 self._roll()
         if self.mode == SAFE:
-            if body.wheel_drops or (any(body.cliffs) and self._heads_into_cliffs()):
+            if body.wheel_drops or (1 in body.cliffs and self._heads_into_cliffs()):
                 self.cliffs_met += not body.wheel_drops
                 self._enter(PASSIVE)
             elif self.sensors.values[Packet.CHARGERS]:

@@ -93,10 +93,10 @@ class Layout:
         self.cleared = [packet for packet in (Packet.DISTANCE, Packet.ANGLE) if packet in places]  # by being read
         self._marks, self._size = int.from_bytes(marks), len(marks)
         # Two spare zeros in front keep the picked values a tuple, however few they are.
-        self._pick, self._struct = itemgetter(0, 0, *places), struct.Struct(">BB" + codes)
+        self._pick, self._pack = itemgetter(0, 0, *places), struct.Struct(">BB" + codes).pack
 
     def pack(self, values: list[int]) -> bytes:
-        return (int.from_bytes(self._struct.pack(*self._pick(values))) | self._marks).to_bytes(self._size)
+        return (int.from_bytes(self._pack(*self._pick(values))) | self._marks).to_bytes(self._size)
 
 
 layout_of = lru_cache(64)(Layout)

@@ -15,6 +15,7 @@ _STRAY_TEXT = b"    Flash CRC successful: 0x0 (0x0)\n\r"
 _SLOT_BYTES = 172  # what fits in 15 ms at 115200 baud
 _LONG_FRAME_BYTES = 70
 _CHECKSUMS = [bytes([-total % 256]) for total in range(256)]
+_STREAM_FLAWS = ("text", "implausible", "split", "mode-offset", "old-frames")
 _WILD_PACKETS = (Packet.LEFT_COUNTS, Packet.RIGHT_COUNTS, Packet.VOLTAGE, Packet.CHARGE)
 
 
@@ -26,7 +27,7 @@ class Transmitter:
         self._wire = Wire({"corrupt": corrupt}, random, None) if corrupt else None
         self._text_chance, self._wild_chance = rates["text"] * FRAME_S, rates["implausible"] * FRAME_S
         self._split_chance, self._mode_offset = rates["split"], int(rates["mode-offset"] > 0)
-        self._misreads = self._wild_chance > 0 or self._mode_offset > 0
+        self._is_flawed = any(rates[name] for name in _STREAM_FLAWS)
         self._sent = self._held_back = b""
         self._layout: Layout | None = None
         self._last_layout: Layout | None = None  # sent once more, in place of the list in force
@@ -57,23 +58,24 @@ class Transmitter:
         self._paused = paused
 
     def tick(self, asleep: bool) -> None:
-        if self._held_back:
-            self.send(b"")
-        if self._text_chance > 0.0 and not asleep and self._random.random() < self._text_chance:
-            self._sent += _STRAY_TEXT
         layout = None if self._paused else self._layout
-        if self._last_layout is not None:
-            layout, self._last_layout = self._last_layout, None
-        if layout is None:
-            return
-        frame = self._misread(layout) if self._misreads else self._sensors.read(layout)
-        frame += _CHECKSUMS[byte_sum(frame)]
-        if len(frame) > _LONG_FRAME_BYTES:
-            frame = self._damage(frame)
-        if self._split_chance > 0.0 and self._random.random() < self._split_chance:
-            cut = self._random.randrange(len(frame))
-            frame, self._held_back = frame[:cut], frame[cut:]
-        self._sent += frame
+        if self._is_flawed:
+            self._tick_with_flaws(layout, asleep)
+        elif layout is not None:
+            self._sent += self._sealed(self._sensors.read(layout))
+
+    def _tick_with_flaws(self, layout: Layout | None, asleep: bool) -> None:
+        self._sent, self._held_back = self._sent + self._held_back, b""
+        draw = self._random.random
+        if self._text_chance and not asleep and draw() < self._text_chance:
+            self._sent += _STRAY_TEXT
+        layout, self._last_layout = self._last_layout or layout, None
+        if layout:
+            frame = self._sealed(self._misread(layout))
+            if self._split_chance and draw() < self._split_chance:
+                cut = self._random.randrange(len(frame))
+                frame, self._held_back = frame[:cut], frame[cut:]
+            self._sent += frame
 
     def _misread(self, layout: Layout) -> bytes:
         values, random = self._sensors.values, self._random
@@ -87,8 +89,12 @@ class Transmitter:
         values[Packet.MODE] -= self._mode_offset
         return frame
 
-    def _damage(self, long_frame: bytes) -> bytes:
+    def _sealed(self, frame: bytes) -> bytes:
+        """With its checksum. A long one does not always come out whole."""
+        frame += _CHECKSUMS[byte_sum(frame)]
+        if len(frame) <= _LONG_FRAME_BYTES:
+            return frame
         if self._sensors.values[Packet.MODE] == SAFE and self._random.random() < self._rates["long-frames"]:
-            lost = self._random.randrange(len(long_frame))
-            long_frame = long_frame[:lost] + long_frame[lost + 1 :]
-        return long_frame[:_SLOT_BYTES]
+            lost = self._random.randrange(len(frame))
+            frame = frame[:lost] + frame[lost + 1 :]
+        return frame[:_SLOT_BYTES]
