@@ -4,6 +4,7 @@ import re
 import struct
 import zlib
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from robot.motion import End, Outcome
@@ -104,14 +105,15 @@ class Decoder:
         return frames
 
 
+@lru_cache(8)  # a host repeats its command several times between two answers
 def _parse(piece: bytes) -> Frame | None:
     body = piece.replace(_ESCAPED_END, _END).replace(_ESCAPED_ESCAPE, _ESCAPE)
     if not _HEADER.size + _CRC_BYTES <= len(body) <= MAX_FRAME_BYTES or zlib.crc32(body) != _CRC_RESIDUE:
         return None
     kind, connection, sequence = _HEADER.unpack_from(body)
     payload = body[_HEADER.size : -_CRC_BYTES]
+    if kind in PAYLOADS and PAYLOADS[kind].size == len(payload):
+        return Frame(kind, connection, sequence, payload)
     # Another version's greeting may have another length, and must still be told from noise.
     other_version = kind in (Kind.HELLO, Kind.WELCOME) and payload[:1] not in (b"", bytes([VERSION]))
-    if other_version or (kind in PAYLOADS and PAYLOADS[kind].size == len(payload)):
-        return Frame(kind, connection, sequence, payload)
-    return None
+    return Frame(kind, connection, sequence, payload) if other_version else None

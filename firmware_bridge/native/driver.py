@@ -1,6 +1,6 @@
 """The host's end of the native protocol."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from random import Random
 
 from firmware_bridge.chassis import Chassis, ChassisInfo
@@ -52,7 +52,7 @@ class NativeChassis(Chassis):
         self._link = link
         self._connection = connection
         self._decoder = Decoder()
-        self._counts: Counter[str] = Counter()
+        self._counts: defaultdict[str, int] = defaultdict(int)  # a Counter is slow to add to
         self._sequence = 0
         self._settings = (0, 0, 0)  # speed_mm_s, turn_cdeg_s, brushes
         self._profile = RobotProfile()
@@ -67,11 +67,11 @@ class NativeChassis(Chassis):
 
     @property
     def health(self) -> Counter[str]:
-        return self._counts + Counter(damaged_frames=self._decoder.damaged)
+        return Counter(self._counts) + Counter(damaged_frames=self._decoder.damaged)
 
     @property
     def _repeat_every_s(self) -> float:
-        return HURRIED_EVERY_S if self._decoder.damaged or self._counts["retries"] else REPEAT_EVERY_S
+        return HURRIED_EVERY_S if self._decoder.damaged or self._counts.get("retries") else REPEAT_EVERY_S
 
     def connect(self) -> ChassisInfo:
         began_s, hello = self._link.now_s(), self._command
