@@ -84,9 +84,9 @@ class LogWriter:
                 self._error = error
 
     def _add_readings(self) -> None:
-        for reading in self._readings:
+        readings, self._readings = self._readings, []
+        for reading in readings:
             self._add_encoded(READING_TOPIC, READING_JSON % reading, reading.time_ms / 1000)
-        self._readings.clear()
 
     def _add(self, topic: str, message: dict[str, Any], time_s: float = 0.0) -> None:
         self._add_encoded(topic, encode(message).encode(), time_s)

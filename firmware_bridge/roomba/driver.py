@@ -218,8 +218,7 @@ class RoombaChassis(Chassis):
         self._link.write(_STOP + (codec.ENTER_FULL if mode == FULL else codec.ENTER_SAFE))
 
     def _drive(self) -> None:
-        tracker, speeds, self._mode_requests = self._tracker, self._speeds, 0
-        command = codec.drive_direct(speeds[0], speeds[1])
+        command, self._mode_requests = codec.drive_direct(*self._speeds), 0
         if self._is_obeyed():
             self._unobeyed = 0
         else:
@@ -229,11 +228,11 @@ class RoombaChassis(Chassis):
             if self._unobeyed > UNOBEYED_BEFORE_PADDING:
                 self._counts["retries"] += 1
                 command = codec.PADDING + command
-        now_ms, brushes_on = tracker.time_ms, self._pilot.rider.brushes_on
-        if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS or brushes_on is not self._brushes_on:
+        now_ms, brushes_on = self._tracker.time_ms, self._pilot.rider.brushes_on
+        if now_ms - self._brushes_ms >= BRUSHES_EVERY_MS or brushes_on != self._brushes_on:
             self._brushes_on, self._brushes_ms = brushes_on, now_ms
             command += codec.BRUSHES_ON if brushes_on else codec.BRUSHES_OFF
-        self._recent_speeds.appendleft(speeds)
+        self._recent_speeds.appendleft(self._speeds)
         self._link.write(command)
 
     def _is_obeyed(self) -> bool:

@@ -36,7 +36,7 @@ def _cliff_bits(sample: Sample) -> int:
 
 class Tracker:
     def __init__(self, sample: Sample, mode_offset: int, now_s: float) -> None:
-        self.sample = sample
+        self.sample = sample  # the latest whose state was new. For the fields after that state, use these:
         self.asked_mm_s = sample.asked_right_mm_s, sample.asked_left_mm_s
         self.light_bumpers, self.stasis = sample.light_bumpers, sample.stasis
         self._left_counts, self._right_counts = sample.left_counts, sample.right_counts
@@ -61,7 +61,7 @@ class Tracker:
         self._mode_offset = mode_offset
         self._taken_s = now_s
         self._doubts = 0
-        self._state: tuple[int, ...] = ()
+        self._state: tuple[int, ...] = ()  # that was last found plausible
 
     @property
     def bumpers(self) -> int:
@@ -78,8 +78,8 @@ class Tracker:
         self.time_ms += (1 + lost) * FRAME_MS
         if self.in_force_field:
             self.in_force_field = self.time_ms < self._field_until_ms
-        state = None
-        if values[_STATE] != self._state and not self._is_plausible(state := Sample._make(values)):
+        news = None
+        if values[_STATE] != self._state and not self._is_plausible(news := Sample._make(values)):
             return False
         asked_right_mm_s, asked_left_mm_s, left_counts, right_counts, light_bumpers, stasis = values[_MOTION]
         left, right = left_counts - self._left_counts, right_counts - self._right_counts
@@ -94,8 +94,8 @@ class Tracker:
         self.still = not (left or right or self._doubts)
         self._left_counts, self._right_counts = left_counts, right_counts
         self._taken_s, self._doubts = now_s, 0
-        if state is not None:
-            self._note(state)
+        if news is not None:
+            self._note(news)
         elif not self.alarms.is_calm:
             self.alarms.take(self.sample)
         if self.left_reverses and not (self.echoes and self.mode >= SAFE and asked_left_mm_s < 0):
@@ -119,7 +119,7 @@ class Tracker:
 
     def _note(self, sample: Sample) -> None:
         self.dirt_hits += sample.dirt > 0 and not self.sample.dirt
-        self.sample, self._state = sample, sample[_STATE]
+        self.sample, self._state = sample, sample[:STATE_FIELDS]
         self.mode, self.cliff = sample.mode - self._mode_offset, _cliff_bits(sample) > 0
         self.meets_something = bool(self.cliff or sample.contacts or sample.virtual_wall or sample.chargers)
         self._sees_field = sample.infrared in FORCE_FIELD_CODES

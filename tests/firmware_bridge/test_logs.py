@@ -198,6 +198,12 @@ def test_a_swept_lane_has_its_true_area_and_counts_once(heading_rad):
     assert first == second == pytest.approx(8 * 0.25 + np.pi * 0.125**2, rel=0.06)
 
 
+def test_legs_sweep_the_same_together_as_one_by_one(roomba_log):
+    log = read_log(roomba_log)
+    swept = SweptMap(log.header.policy, log.header.profile)
+    assert [swept.add(Track.of([leg]))[0] for leg in log.legs] == log.swept_m2_by_leg
+
+
 def test_a_forecast_of_the_battery_is_read_back_exactly(tmp_path):
     legs = []
     run = evosweep.run("bounce", emulated=True, chassis="roomba", steps=3, log=tmp_path / "r.mcap", on_leg=legs.append)

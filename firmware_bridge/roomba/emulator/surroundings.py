@@ -19,7 +19,7 @@ class Surroundings:
         kinds = np.pad(np.select([plan.free, plan.cliff], [FLOOR, CLIFF], WALL), _RIM_PIXELS, constant_values=WALL)
         # A place off the plan needs no test: it lies in this margin, which a negative index also wraps round to.
         margin = 0, math.ceil(sight_m / plan.pixel_m)
-        self._kinds = [row.tobytes() for row in np.pad(kinds.astype(np.uint8), margin, constant_values=WALL)]
+        self._kinds: list[bytes] = [bytes(row) for row in np.pad(kinds.astype(np.uint8), margin, constant_values=WALL)]
         self._pixel_m = plan.pixel_m
         self._west_m, self._south_m = (edge_m - _RIM_PIXELS * plan.pixel_m for edge_m in plan.origin_m)
         nearest = ndimage.distance_transform_edt(kinds != WALL, return_distances=False, return_indices=True)

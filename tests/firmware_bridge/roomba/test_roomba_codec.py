@@ -1,6 +1,6 @@
 import pytest
 
-from firmware_bridge.roomba.codec import StreamDecoder, count_change, drive_direct
+from firmware_bridge.roomba.codec import StreamDecoder, byte_sum, count_change, drive_direct
 from tests.fuzz.fuzz_roomba import RESTING, frame_of
 
 REAL_FRAME = bytes.fromhex("13 07 07 00 23 02 16 41 AA B9")  # packets 7, 35 and 22, from a real robot
@@ -38,3 +38,7 @@ def test_encoders_wrap_both_ways(new, old, change):
 
 def test_the_right_wheel_comes_first():
     assert drive_direct(right_mm_s=-200, left_mm_s=500) == bytes.fromhex("91 FF38 01F4")
+
+
+def test_the_quick_sum_is_right_for_the_longest_and_heaviest_frame():
+    assert all(byte_sum(b"\xff" * size) == 255 * size % 256 for size in range(257))

@@ -127,6 +127,24 @@ def test_it_drives_on_without_a_host_and_a_bump_does_not_stop_its_wheels():
     assert wire.robot.body.x_m == pytest.approx(0.75 - 0.165, abs=0.001)
 
 
+@pytest.mark.parametrize("between", [[128, 131], [137, 0, 0, 0, 0], [173, 128, 131]])
+def test_a_drive_command_is_obeyed_again_after_anything_has_undone_it(between):
+    wire = safe()
+    wire.drive(145, 100, 100, 0.2)
+    wire.send(*between, wait_s=0.2)
+    assert not wire.robot.moving
+    wire.drive(145, 100, 100, 0.2)
+    assert wire.robot.moving
+
+
+def test_a_repeated_drive_command_completes_one_that_was_cut_short():
+    wire = safe()
+    wire.drive(145, 100, 100, 0.2)
+    wire.send(145, 0, 0, 0)
+    wire.drive(145, 100, 100, 0.2)
+    assert (wire.ask(41), wire.ask(42)) == (0, 145)
+
+
 def test_safe_mode_stops_at_a_cliff_and_full_mode_goes_over():
     wire = safe(scene=stairs_scene())
     wire.drive(145, 300, 300, 3)
