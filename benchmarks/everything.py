@@ -2,16 +2,18 @@
 
     python benchmarks/everything.py [SECTION ...]
 
-The sections are peers, commands, threads, start and cluster. It needs Linux or macOS, the `bench` and `cluster` extras,
+The sections are peers, release, commands, threads, start and cluster. It needs a git clone on Linux or macOS, the `bench` and `cluster` extras,
 and a machine that is doing nothing else.
 """
 
+import io
 import json
 import os
 import select
 import statistics
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from contextlib import ExitStack, chdir
@@ -24,6 +26,7 @@ from evosweep.training import Trainer
 from ga.grid_genes import GridGenes
 from ga.trees import random_test
 
+ROOT, FIRST_RELEASE = Path(__file__).resolve().parents[1], "766e33c"
 COMMAND = [sys.executable, "-m", "evosweep"]
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 MEASURER = """
@@ -69,6 +72,32 @@ def peers():
         print(f"| {name} | {seconds:.3g} | {plain_s / seconds:.3g}x |")
 
 
+def release():
+    """Whole commands, in turn with the first release on the same Python and libraries. The first turn compiles."""
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", FIRST_RELEASE])
+    tarfile.open(fileobj=io.BytesIO(archive)).extractall("released", filter="data")
+    print("| Command | 0.1.0, s | Now, s | Ratio |\n|---|---|---|---|")
+    for command in (
+        "train --algorithm classic",
+        "train --algorithm classic --population 1000",
+        "train --world floor --generations 1",
+        "run champion --emulated --chassis roomba --minutes 30",
+    ):
+        turns = [[run_from(tree, f"{command} --seed {seed}") for tree in ("released", ROOT)] for seed in range(6)][1:]
+        for place, name in enumerate((f"`{command}`", "Its `train_s` alone")[: 1 + ("1000" in command)]):
+            old_s, new_s = (statistics.median(turn[side][place] for turn in turns) for side in (0, 1))
+            print(f"| {name} | {old_s:.2f} | {new_s:.2f} | {old_s / new_s:.2f}x |", flush=True)
+
+
+def run_from(tree, command):
+    """The seconds of the command, and of its training."""
+    options = {"env": os.environ | {"PYTHONPATH": str(Path(tree).resolve())}, "stderr": subprocess.DEVNULL}
+    with tempfile.TemporaryDirectory() as folder:
+        began_s = time.perf_counter()
+        printed = subprocess.check_output([*COMMAND, *command.split(), "--json"], cwd=folder, **options)
+        return time.perf_counter() - began_s, json.loads(printed).get("train_s")
+
+
 def write_home(file, rooms_across):
     """Rooms of 3 by 4 m in two rows, with a doorway in every inner wall."""
     room = ["#####....###", *["#" + "." * 11] * 5, *["." * 12] * 4, *["#" + "." * 11] * 6]
@@ -90,6 +119,12 @@ def jobs(scale):
     """The name of each job, its command, its arguments and its settings."""
     home, tree = write_home(f"home{scale}.txt", 2 * scale), write_tree(f"tree{scale}.json", 32 * scale)
     log = evosweep.run("champion", emulated=True, minutes=6 * scale, log=f"run{scale}.mcap").log
+    three = ["champion", "bounce", "planner"]
+    week = [
+        evosweep.run("champion", seed=day, minutes=6, emulated=True, map="home1.txt", log=f"day{scale}-{day}.mcap").log
+        for day in range(2 * scale)
+    ]
+    survey = evosweep.run("surveyor", emulated=True, true_map="home1.txt", log=f"survey{scale}.mcap").log
     classic, floor = {"algorithm": "classic", "seed": 1}, {"world": "floor", "generations": 3}
     return [
         ("train, default: population 400", "train", [], {"population": 400 * scale}),
@@ -104,12 +139,29 @@ def jobs(scale):
         ("train, blind: 8 rooms", "train", [], {"blind": True, "rooms": 8 * scale}),
         ("train, floor: 3 generations of 40", "train", [], floor | {"population": 40 * scale}),
         ("train, target: crowd 100", "train", [], {"world": "target", "population": 100 * scale, "generations": 30}),
+        (
+            "train --from champion: 3 generations of 40",
+            "train",
+            [],
+            floor | {"map": "home1.txt", "population": 40 * scale},
+        ),
+        ("sweep: 4 classic trainings", "sweep", [], classic | {"seeds": 2 * scale}),
+        ("compare: 3 policies, 24 episodes", "compare", three, {"episodes": 24 * scale}),
+        ("compare: 2 logs of 6 minutes", "compare", week, {"map": "home1.txt"}),
         ("evaluate, grid: 63 nodes", "evaluate", [tree], {}),
         ("evaluate, floor: 24 episodes", "evaluate", ["champion"], {"episodes": 24 * scale}),
         ("evaluate, floor: 48 m2 map", "evaluate", ["champion"], {"map": home}),
         ("map: 48 m2", "map", [home], {}),
+        ("map: a survey, and at 10x 20 more logs", "map", [survey, *week * (scale > 1)], {}),
         ("show --save: 63 nodes", "show", [tree], {"save": "tree.png"}),
         ("watch --save: 48 m2 map", "watch", ["champion"], {"map": home, "save": "watch.png"}),
+        ("watch --save: 3 policies, 48 m2 map", "watch", three, {"map": home, "save": "watch.png"}),
+        (
+            "run navigator --emulated: 3 minutes",
+            "run",
+            ["navigator"],
+            {"emulated": True, "map": home, "minutes": 3 * scale},
+        ),
         ("run --emulated: 6 minutes", "run", ["champion"], {"emulated": True, "minutes": 6 * scale}),
         (
             "run --emulated, Roomba: 3 minutes",
@@ -125,7 +177,10 @@ def jobs(scale):
 
 def measure_job(command, arguments, settings):
     flags = [part for name, value in settings.items() for part in (f"--{name}", value) if part is not True]
-    calls = {"map": evosweep.survey_map, "show": lambda policy, save: evosweep.draw_policy(policy, save)}
+    calls = {
+        "map": lambda *files: evosweep.survey_map(files if files[1:] else files[0]),
+        "show": lambda policy, save: evosweep.draw_policy(policy, save),
+    }
     call = calls.get(command) or getattr(evosweep, command)
     return (*time_command(command, *arguments, *flags), time_call(lambda: call(*arguments, **settings)))
 
@@ -216,7 +271,7 @@ def cluster():
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (peers, commands, threads, start, cluster)}
+    sections = {section.__name__: section for section in (peers, release, commands, threads, start, cluster)}
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         for name in sys.argv[1:] or sections:
             sections[name]()

@@ -128,7 +128,7 @@ class Trainer:
         settings, history, interrupted = self.settings, self.history, self.share_done < 1
         if self._checkpointer:
             self._checkpointer.save(self._evolution, self.train_s, finished=not interrupted)
-        judge = Judge(self.task.judge, self.task.judging_rounds)
+        judge = Judge(self.task.judge, self.task.judging_rounds(len(history)))
         policy, score, details = self.task.result(self._evolution.search.champion(judge))
         recipe = in_brief(settings.recipe()) | {"generations": len(history)}
         recipe.pop("robot", None)  # the policy holds it already

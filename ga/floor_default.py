@@ -16,7 +16,7 @@ from robot.tree import Branch, FloorLeaf, Tree, prune
 
 BETTER_SHARE = 1 / 3
 RESHAPING = 0.35  # the chance that a child is crossed or mutated too
-SPREAD = 0.13
+SPREAD, THRESHOLD_STEP = 0.13, 0.5
 
 # Nodes count as the same if they are of one kind, and on the same side of the same kind of test.
 type Role = tuple[object, ...]
@@ -49,7 +49,9 @@ class BlendingSearch(DefaultSearch):
         assert type(tree) is Branch
         sense, threshold, low, high = tree
         if not language.senses[sense].whole:
-            threshold = nudged(means.get(place + kind, [threshold])[0], *language.ranges[sense], spread, random)
+            threshold = nudged(
+                means.get(place + kind, [threshold])[0], *language.ranges[sense], spread * THRESHOLD_STEP, random
+            )
         low = self._blended(low, means, spread, random, (*kind, "low"))
         return Branch(sense, threshold, low, self._blended(high, means, spread, random, (*kind, "high")))
 

@@ -49,7 +49,9 @@ class FloorGenes(Genes):
 
     def nudged_leaf(self, name: str, values: Iterable[float], spread: float, random: Random) -> FloorLeaf:
         pairs = zip(values, self.language.leaves[name].numbers.values(), strict=True)
-        return FloorLeaf(name, tuple(nudged(value, of.least, of.greatest, spread, random) for value, of in pairs))
+        return FloorLeaf(
+            name, tuple(nudged(value, of.least, of.greatest, spread * of.step, random) for value, of in pairs)
+        )
 
     def threshold(self, sense: str, random: Random) -> float:
         least, greatest = self.language.ranges[sense]

@@ -35,7 +35,6 @@ class Task[Candidate: Hashable](ABC):
     unused: ClassVar[Unused] = {}  # settings that are harmless here, and are only mentioned
     scored_where = ""  # follows the champion's score in a sentence
     generations: int  # how many to run if the user gives neither generations nor minutes
-    judging_rounds = 1  # at most
 
     def __init__(self, settings: TaskSettings) -> None:
         self.settings, self.robot = settings, settings.robot or RobotProfile()
@@ -48,6 +47,10 @@ class Task[Candidate: Hashable](ABC):
 
     @abstractmethod
     def result(self, champion: Candidate) -> Result: ...
+
+    def judging_rounds(self, generations: int) -> int:
+        """At most, after a training of that length."""
+        return 1
 
     def judge(self, finalists: Sequence[Candidate], round: int) -> Scores:
         return self.scorer(finalists, CHOOSING)
@@ -139,7 +142,7 @@ class TreeTask(Task[Tree]):
     def _beats(self, tree: Tree, start: Tree, coverages: dict[Tree, float]) -> bool:
         """A user's own fitness may well trade coverage away, so then it has the last word."""
         if self.own_fitness:
-            ours, theirs = np.sum([self.judge([tree, start], round) for round in range(self.judging_rounds)], axis=0)
+            ours, theirs = np.sum([self.judge([tree, start], round) for round in range(self.judging_rounds(0))], axis=0)
             return bool(ours >= theirs)
         return coverages[tree] >= coverages[start]
 

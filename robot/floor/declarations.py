@@ -25,6 +25,7 @@ class Number(NamedTuple):
     greatest: float
     meaning: str = ""
     explore: bool = False  # a new leaf draws it from all of its range above 0, and not from near the usual value
+    step: float = 1.0  # how far training nudges it, against others. Less where a small change costs much coverage
 
 
 class Numbers(SimpleNamespace):

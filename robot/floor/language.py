@@ -105,7 +105,7 @@ class FloorLanguage(TreeLanguage):
         def schema(kind: LeafKind) -> dict[str, Any]:
             numbers = {
                 key: {"type": "number", "minimum": least, "default": usual, "maximum": greatest, "description": meaning}
-                for key, (least, usual, greatest, meaning, _) in kind.numbers.items()
+                for key, (least, usual, greatest, meaning, *_) in kind.numbers.items()
             }
             properties = {"do": {"const": kind.name}, **numbers}
             return {"type": "object", "properties": properties, "additionalProperties": False}

@@ -28,7 +28,7 @@ class FloorTask(TreeTask):
     baselines: ClassVar[tuple[str, ...]] = ("bounce", "planner")
     # Training episodes take turns at these multiples of the drift, so that no tree comes to rely on one level.
     drift_multiples: ClassVar[tuple[float, ...]] = (1, 3, 1, 2)
-    # Picking the champion, and then scoring it, take up to this many times the episodes of one generation, or of 12.
+    # After a short training, picking the champion and then scoring it take up to this many times the episodes of one generation, or of 12.
     choosing_effort, scoring_effort = 48, 8
     usual_fitness: ClassVar[Fitness | None] = None
 
@@ -43,10 +43,7 @@ class FloorTask(TreeTask):
         self.scorer = TreeScorer(
             varied, settings.rooms or self.episodes, settings.threads, fitness or type(self).usual_fitness
         )
-        self.judging_episodes, self.judging_rounds = (
-            2 * min(self.scorer.episodes, MOST_EPISODES),
-            self.choosing_effort // 2,
-        )
+        self.judging_episodes = 2 * min(self.scorer.episodes, MOST_EPISODES)
         varied.coverage([load_policy("bounce").genome], 0, 1, 1)  # compile now, not on the training's clock
 
     def _simulators(self, plans: list[FloorPlan]) -> tuple[FloorSimulator, FloorSimulator]:
@@ -54,6 +51,10 @@ class FloorTask(TreeTask):
         maps = tuple(make_terrain(plan, self.robot) for plan in plans)
         simulator = FloorSimulator(self.language, maps, self.robot, self.settings.seed, (self.settings.drift,))
         return simulator, simulator
+
+    def judging_rounds(self, generations: int) -> int:
+        """A longer training has closer finalists, and can spare more time to tell them apart."""
+        return min(max(self.choosing_effort // 2, generations), 2 * self.choosing_effort)
 
     def policy(self, tree: Tree) -> Policy:
         return Policy(world="floor", own=self.language.own_in(tree), tree=tree, robot=self.robot)

@@ -22,25 +22,27 @@ from robot.maps.visits import MARKS_PER_M, cell_at
 
 LANE_NUMBERS = {
     "look_m": Number(
-        0.5, 4, 8, "How far out it looks for unswept floor. It looks no further than a wall that it has met"
+        0.5, 4, 8, "How far out it looks for unswept floor. It looks no further than a wall that it has met", step=0.6
     ),
     "memory_m": Number(
         10, 500, 1000, "Over this much driving, swept floor slowly comes to count as new again, and walls are forgotten"
     ),
     "least_new_share": Number(
-        0, 0.5, 1, "Floor that is newer than this adds to a lane's gain, and other floor takes from it"
+        0, 0.5, 1, "Floor that is newer than this adds to a lane's gain, and other floor takes from it", step=0.7
     ),
-    "least_gain_m": Number(0, 0.2, 3, "It drives a lane only if the gain is more than this"),
+    "least_gain_m": Number(0, 0.2, 3, "It drives a lane only if the gain is more than this", step=0.7),
     "overrun_m": Number(0, 0.2, 1, "It drives this much further than the length with the best gain"),
     "leave_turn_deg": Number(0, 45, 90, "To leave the wall, it first turns on the spot to this angle from it"),
     "leave_radius_m": Number(0.03, 0.2, 0.6, "It then curves on this radius until it heads straight out"),
     "u_turn_deg": Number(
-        150, 180, 210, "How far it turns at the far end. At 180 the way back is parallel to the way out"
+        150, 180, 210, "How far it turns at the far end. At 180 the way back is parallel to the way out", step=0.2
     ),
     "u_turn_radius_m": Number(
-        0.03, 0.125, 0.6, "The radius of that turn. The way back lies twice this from the way out"
+        0.03, 0.125, 0.6, "The radius of that turn. The way back lies twice this from the way out", step=0.7
     ),
-    "far_turn_deg": Number(45, 120, 180, "If the way out ends at a bump, it makes this much of the turn on the spot"),
+    "far_turn_deg": Number(
+        45, 120, 180, "If the way out ends at a bump, it makes this much of the turn on the spot", step=0.5
+    ),
     "far_radius_m": Number(0.03, 0.4, 1, "It then makes the rest of the turn on this radius"),
 }
 _NO_LANE, _LEAVE, _GO_OUT, _TURN, _RETURN = range(5)

@@ -10,7 +10,7 @@ from robot.floor.declarations import Number, Numbers, leaf
 from robot.floor.state import HOPPING, LONGEST_MOTION_M, ROAMING, Move, RobotState
 
 HOP_NUMBERS = {
-    "turn_deg": Number(5, 40, 170, "How far it turns left, away from the wall, before a hop", explore=True),
+    "turn_deg": Number(5, 40, 170, "How far it turns left, away from the wall, before a hop", explore=True, step=0.7),
     "turn_per_hop": Number(
         0, 0.25, 1, "It also turns by this share of how far the last hop curved, counting at most 90 degrees of that"
     ),
@@ -19,6 +19,7 @@ HOP_NUMBERS = {
         200,
         900,
         "How tightly a hop curves back to the wall. Tighter hops find narrower doorways, but take more time",
+        step=0.35,
     ),
 }
 _LONGEST_HOP_RAD = 1.5 * math.pi
