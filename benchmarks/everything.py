@@ -2,8 +2,8 @@
 
     python benchmarks/everything.py [SECTION ...]
 
-The sections are peers, release, commands, threads, start and cluster. It needs a git clone on Linux or macOS, the `bench` and `cluster` extras,
-and a machine that is doing nothing else.
+The sections are peers, release, commands, threads, start and cluster. It needs a git clone on Linux or macOS,
+the `bench` and `cluster` extras, and a machine that is doing nothing else.
 """
 
 import io
@@ -75,7 +75,8 @@ def peers():
 def release():
     """Whole commands, in turn with the first release on the same Python and libraries. The first turn compiles."""
     archive = subprocess.check_output(["git", "-C", ROOT, "archive", FIRST_RELEASE])
-    tarfile.open(fileobj=io.BytesIO(archive)).extractall("released", filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall("released")
     print("| Command | 0.1.0, s | Now, s | Ratio |\n|---|---|---|---|")
     for command in (
         "train --algorithm classic",

@@ -28,7 +28,8 @@ class FloorTask(TreeTask):
     baselines: ClassVar[tuple[str, ...]] = ("bounce", "planner")
     # Training episodes take turns at these multiples of the drift, so that no tree comes to rely on one level.
     drift_multiples: ClassVar[tuple[float, ...]] = (1, 3, 1, 2)
-    # After a short training, picking the champion and then scoring it take up to this many times the episodes of one generation, or of 12.
+    # After a short training, picking the champion takes up to the first of these times a generation's episodes, and
+    # scoring it the second.
     choosing_effort, scoring_effort = 48, 8
     usual_fitness: ClassVar[Fitness | None] = None
 
