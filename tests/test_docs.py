@@ -21,6 +21,8 @@ from robot.profile import RobotProfile
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIALS = [page for page in PAGES if page.name.startswith("tutorial-")]
+SMALL = {"seeds": 2, "population": 8, "rooms": 1, "generations": 1, "episodes": 2}
 
 
 def blocks(page, language):
@@ -28,30 +30,67 @@ def blocks(page, language):
 
 
 def commands(page):
-    """Those that need no robot, window or second terminal. Floor and blind training are cut to one small generation."""
+    """Those that need no robot, window or second terminal. Long trainings are cut to one small generation."""
     indented = re.findall(
         r"^    (evosweep (?:run .*--emulated|firmware).*)", page.read_text(encoding="utf-8"), re.MULTILINE
     )
     for line in [*"".join(blocks(page, "sh")).splitlines(), *indented]:
         words = shlex.split(line, comments=True)
         if words[:1] == ["evosweep"] and not {"--port", "--watch"} & set(words):
-            is_long = words[1] == "train" and bool({"floor", "--blind"} & set(words))
+            if page in TUTORIALS:
+                is_long = words[1] in {"train", "sweep"} and bool({"--furniture", "--save"} & set(words))
+            else:
+                is_long = words[1] == "train" and bool({"floor", "--blind"} & set(words))
             yield words[1:] + ["--generations", "1", "--population", "8", "--rooms", "2"] * is_long
 
 
+def programs(page):
+    """A tutorial's blocks make one program, whose sizes are cut to SMALL. Elsewhere each block stands alone."""
+    found = blocks(page, "python")
+    if page not in TUTORIALS or not found:
+        return found
+    return [re.sub(rf"\b({'|'.join(SMALL)})=\d+", lambda size: f"{size[1]}={SMALL[size[1]]}", "\n".join(found))]
+
+
+def files_to_save(page):
+    """The name and text of each block that the reader is told to save."""
+    pattern = r"save\sthis\sas\s`([^`]+)`:\n\n```\w+\n(.*?)^```"
+    return re.findall(pattern, page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL | re.IGNORECASE)
+
+
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if any(commands(page)) or blocks(page, "python")], ids=lambda page: page.name
+    "page", [page for page in PAGES if any(commands(page)) or programs(page)], ids=lambda page: page.name
 )
 def test_a_pages_examples_run(page, cli, tmp_path, request):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    if page not in TUTORIALS:  # their readers work in an empty folder
+        shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for name, text in files_to_save(page):
+        (tmp_path / name).write_text(text)
     for command in commands(page):
         ended = cli(*command)
         assert ended.code == 0, (command, ended.out, ended.err)
-    for block in blocks(page, "python"):
-        (tmp_path / "example.py").write_text(block)
+    for program in programs(page):
+        (tmp_path / "example.py").write_text(program)
         for name, test in runpy.run_path("example.py").items():
             if name.startswith("test_"):
                 test(*map(request.getfixturevalue, inspect.signature(test).parameters))
+    if page in TUTORIALS:
+        pictured = re.findall(r"^!\[(\S+): ", page.read_text(encoding="utf-8"), re.MULTILINE)
+        assert pictured
+        assert [name for name in pictured if not (tmp_path / name).exists()] == []
+
+
+def test_the_owners_real_commands_are_those_that_were_rehearsed():
+    page = ROOT / "docs" / "tutorial-owner.md"
+    real = re.findall(r"^> +evosweep (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    rehearsed = [" ".join(command) for command in commands(page) if command != ["ports"]]
+    assert real
+    assert real == [
+        re.sub(r" --(true-map|minutes|seconds|seed) \S+|practice-", "", line).replace(
+            "--emulated", "--port /dev/ttyUSB0"
+        )
+        for line in rehearsed
+    ]
 
 
 @pytest.mark.parametrize(
