@@ -79,7 +79,7 @@ def _rows(names: Sequence[str], trials: Trials, maps: Sequence[str]) -> Iterator
             differences["coverage"] = Difference.of(trials.coverages, place)
             differences["bumps_per_min"] = Difference.of(bumps_per_min, place)
             for key, times_s, ever in zip(("time_to_80_s", "time_to_90_s"), capped_s, reached, strict=True):
-                differences[key] = Difference.of(times_s, place) if ever[0] or ever[place] else None
+                differences[key] = Difference.of(times_s, place) if ever[0] and ever[place] else None
         to_80, to_90 = map(_milestone, trials.milestones_s[:, place])
         _, done, cut_short = np.bincount(trials.endings[place], minlength=len(ENDINGS)).tolist()
         figures = float(coverages.mean()), interval_of_mean(coverages, 0.0, 1.0), float(bumps_per_min[place].mean())

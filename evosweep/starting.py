@@ -9,6 +9,7 @@ from robot.errors import InputError
 from robot.policy import BUILT_IN_FOLDER, LANGUAGES, load_policy, read_policy
 from robot.tree import Branch, FloorLeaf, preorder
 from sim.settings import Start
+from sim.worlds import world_named
 
 NOTHING = "nothing"
 
@@ -31,8 +32,8 @@ def read_start(source: Any) -> Any:
 
 def following_start(settings: TrainSettings) -> TrainSettings:
     """With what was not given taken from its start, which on a floor map is a built-in. Raises InputError."""
-    if settings.from_ is None and settings.maps and settings.world == "floor":
-        return settings.model_copy(update={"from_": _usual_start(settings)})
+    if settings.from_ is None and (usual := world_named(settings.world).usual_start(settings)):
+        return settings.model_copy(update={"from_": _if_allowed(usual, settings)})
     if not (start := settings.start):
         return settings
     policy, given = start.policy, settings.model_fields_set
@@ -46,9 +47,8 @@ def following_start(settings: TrainSettings) -> TrainSettings:
     return TrainSettings.parse(own | room | settings.model_dump(exclude_unset=True), "settings")
 
 
-def _usual_start(settings: TrainSettings) -> Start | None:
+def _if_allowed(name: str, settings: TrainSettings) -> Start | None:
     """None if the trees may not use all that it does."""
-    name = "navigator" if settings.navigates else "champion"
     policy = read_policy(BUILT_IN_FOLDER / f"{name}.json")  # never a user's file of that name
     nodes, language = preorder(policy.genome), LANGUAGES[policy.world]
     senses = {node.sense for node in nodes if type(node) is Branch}

@@ -26,6 +26,12 @@ class Arm:
     results: dict[int, TrainResult] = field(default_factory=dict)  # by seed
 
 
+def _lead(scores: dict[int, float], other: Arm | None) -> tuple[float | None, Interval | None]:
+    theirs = other.results if other else {}
+    leads = [score - theirs[seed].score for seed, score in scores.items() if seed in theirs]
+    return fmean(leads) if leads else None, interval_of_mean(np.array(leads), -1.0, 1.0)
+
+
 class SweepRow(NamedTuple):
     """Means over the seeds. Intervals have 95% confidence, and are None for a single seed."""
 
@@ -36,23 +42,23 @@ class SweepRow(NamedTuple):
     interval: Interval | None
     gain: float | None  # over its control, seed by seed
     gain_interval: Interval | None
+    difference: float | None  # from the first row, seed by seed
+    difference_interval: Interval | None
     nodes: float
     train_s: float
     scores: dict[int, float]  # by seed
 
     @classmethod
-    def of(cls, arm: Arm) -> Self:
+    def of(cls, arm: Arm, first: Arm) -> Self:
         scores = {seed: result.score for seed, result in arm.results.items()}
-        controls = arm.control.results if arm.control else {}
-        gains = [score - controls[seed].score for seed, score in scores.items() if seed in controls]
         return cls(
             arm.name,
             arm.varied,
             arm.settings.random_search,
             fmean(scores.values()),
             interval_of_mean(np.array(list(scores.values())), 0.0, 1.0),
-            fmean(gains) if gains else None,
-            interval_of_mean(np.array(gains), -1.0, 1.0),
+            *_lead(scores, arm.control),
+            *_lead(scores, None if arm is first or arm.settings.random_search else first),
             fmean(result.nodes for result in arm.results.values()),
             fmean(result.train_s for result in arm.results.values()),
             scores,
@@ -74,7 +80,7 @@ class Sweep:
     @classmethod
     def of(cls, arms: Sequence[Arm], interrupted: bool) -> Self:
         begun = [arm for arm in arms if arm.results]
-        return cls(list(map(SweepRow.of, begun)), interrupted, begun)
+        return cls([SweepRow.of(arm, begun[0]) for arm in begun], interrupted, begun)
 
     @property
     def results(self) -> dict[str, dict[int, TrainResult]]:
@@ -82,13 +88,14 @@ class Sweep:
         return {arm.name: arm.results for arm in self._arms}
 
     def _table(self) -> list[list[str]]:
-        table = [["Setting", "Seeds", "Score (95% confidence)", "Gain over random search", "Size", "Seconds"]]
+        table = [["Setting", "Seeds", "Score (95% confidence)", "Gain over random search", "Against the first", "Size"]]
         for row in self.rows:
-            score, gain = (
+            leads = (row.gain, row.gain_interval), (row.difference, row.difference_interval)
+            score, *gaps = (
                 _with_interval(row.score, row.interval, ".3f"),
-                _with_interval(row.gain, row.gain_interval, "+z.3f"),
+                *(_with_interval(*lead, "+z.3f") for lead in leads),
             )
-            table.append([row.name, str(len(row.scores)), score, gain, f"{row.nodes:.1f}", f"{row.train_s:.2f}"])
+            table.append([row.name, str(len(row.scores)), score, *gaps, f"{row.nodes:.1f}"])
         return [
             list(cells)
             for cells in zip(*(column for column in zip(*table, strict=True) if any(column[1:])), strict=True)

@@ -62,8 +62,7 @@ def without_running(settings: RunSettings, uses_robot: bool) -> Unused:
 def in_training(settings: TrainSettings) -> Unused:
     other = "classic" if settings.algorithm == "default" else "default"
     of_world = in_world(settings, settings.world) | world_named(settings.world).unused_in_training(settings)
-    of_floor = when(settings.world != "floor", ["navigate"], "it is for the floor world")
-    return always([other], f"it needs --algorithm {other}") | of_world | of_floor
+    return always([other], f"it needs --algorithm {other}") | of_world
 
 
 def beside_picture(save: object) -> Unused:

@@ -102,7 +102,8 @@ def _value(text: str) -> Any:
 
 
 def _genome(language: Language[Any], lines: Sequence[Line]) -> Any:
-    if isinstance(language, TreeLanguage):
+    if language.senses:
+        assert isinstance(language, TreeLanguage)
         return language.write(_TreeReader(language, lines).whole())
     moves: list[str] = []
     for line in lines:

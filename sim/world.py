@@ -102,7 +102,12 @@ class World(ABC):
 
     def unused_in_training(self, settings: TaskSettings) -> Unused:
         of_grid = always(("steps", "cell_m"), f"it is for the grid world, and this is the {self.name} world")
-        return of_grid | NEEDS_TARGET
+        return of_grid | NEEDS_TARGET | NEEDS_FLOOR
+
+    def usual_start(self, settings: TaskSettings) -> str | None:
+        """The built-in policy that such a training begins with, unless it is told otherwise."""
+        return None
 
 
+NEEDS_FLOOR = always(["navigate"], "it is for the floor world")
 NEEDS_TARGET = always(["target"], "--start, --goal and `target` need --world target")

@@ -10,6 +10,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import settings
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 pytest.register_assert_rewrite("tests.firmware_bridge.native_suite")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)

@@ -76,6 +76,6 @@ def _next_step(logs: list[str], saved: list[str]) -> str:
 def _chassis_flags(log: str) -> str:
     """Those that reach the robot of this log."""
     header = evosweep.read_log(log).header
-    return shlex.join(
-        ["--chassis", header.chassis, *(["--emulated"] if header.scene else ["--port", header.port]), "--dock"]
-    )
+    home = (header.scene or {}).get("plan", {}).get("name", "")
+    emulated = ["--emulated", *(["--true-map", home] if Path(home).is_file() else [])]
+    return shlex.join(["--chassis", header.chassis, *(emulated if header.scene else ["--port", header.port]), "--dock"])

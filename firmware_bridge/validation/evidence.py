@@ -110,7 +110,7 @@ class Evidence:
         """By the estimated path, and with no senses."""
         return self.annotated(estimate=True)
 
-    def _missed(self, recording: Recording) -> Sequence[Patch]:
+    def _missed(self, recording: Recording) -> Sequence[Patch] | None:
         """Floor that it was not to clean, or that was clean already, is not missed."""
         if self.mission and (backdrop := recording.backdrop).known:
             from sim.maps.sweep import Sweep
@@ -120,7 +120,7 @@ class Evidence:
             return self.cleaning.missed
         if self.truth is not None and self.reach and not recording.goal:
             return self.reach.sweep(self.truth).largest_patches()
-        return ()
+        return None
 
 
 def _held_between(path: Table) -> Table:

@@ -41,7 +41,7 @@ def place_badges(
     for from_s in losses_s[:MOST_SPANS_NAMED]:
         x_m, y_m = recording.path[max(0, int(np.searchsorted(recording.path[:, 0], from_s - 1e-3)) - 1), 1:]
         wanted.append((f"lost at {clock_text(from_s)}", palette.INK, from_s, (x_m, y_m), 0.0))
-    for number, patch in enumerate(recording.patches, 1):
+    for number, patch in enumerate(recording.patches or (), 1):
         text = f"{number}: {patch.area_m2:.1f} m²"
         wanted.append((text, palette.MISSED_LABEL, recording.duration_s, (patch.x_m, patch.y_m), 0.0))
     badges: list[Badge] = []

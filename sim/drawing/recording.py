@@ -56,7 +56,7 @@ class Recording:
     goal: tuple[float, float, float] | None = None  # of a tape: x_m, y_m, and how near it must come
     estimated: bool = False  # `truth` is then the estimate, which waits and jumps where it is `unplaced`
     unplaced: Sequence[Span] = ()
-    patches: Sequence[Patch] = ()
+    patches: Sequence[Patch] | None = None  # the largest that it missed. None where what is left is not shown as missed
     things: Sequence[Thing] = ()
     dirt_hits_s: Table = field(default_factory=lambda: np.zeros(0))
     belief: Belief | None = None  # of a map-guided robot, which is shown in place of `believed`

@@ -99,12 +99,12 @@ class Viewport:
 
 
 def _shows_missed(recording: Recording, time_s: float) -> bool:
-    return bool(recording.patches) and time_s >= recording.duration_s
+    return recording.patches is not None and time_s >= recording.duration_s
 
 
 def _bump_colour(recording: Recording) -> Colour:
     """Orange would be lost in the floor that was missed."""
-    return palette.MUTED if recording.patches else palette.ORANGE
+    return palette.ORANGE if recording.patches is None else palette.MUTED
 
 
 def stage_legend(recording: Recording, time_s: float) -> list[tuple[str, Colour]]:

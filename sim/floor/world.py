@@ -19,7 +19,7 @@ from sim.scene import Scene
 from sim.settings import EpisodeSettings, TaskSettings, Unused, WorldSettings
 from sim.task import Fitness, Task
 from sim.trials import CUT_SHORT, DONE, TIME_UP, Progress, Trial, Trials
-from sim.world import Evaluation, World, write_episode
+from sim.world import NEEDS_FLOOR, Evaluation, World, write_episode
 
 if TYPE_CHECKING:
     from sim.floor.episodes import Episode
@@ -90,6 +90,12 @@ class FloorWorld(World):
 
     def episode_limits(self, policy: Policy, scene: Scene, robot: RobotProfile) -> Limits:
         return Limits(seconds=IDEAL_TIMES * scene.floor_m2(robot) / (robot.swath_m * robot.speed_m_s))
+
+    def usual_start(self, settings: TaskSettings) -> str | None:
+        return None if not settings.maps else "navigator" if settings.navigates else "champion"
+
+    def unused_in_training(self, settings: TaskSettings) -> Unused:
+        return {name: why for name, why in super().unused_in_training(settings).items() if name not in NEEDS_FLOOR}
 
     def unused_in_evaluation(self, settings: EpisodeSettings) -> tuple[Unused, Unused]:
         return {"steps": "a floor episode lasts three ideal times"}, {}

@@ -17,7 +17,7 @@ from sim.settings import EpisodeSettings, TaskSettings, Unused, WorldSettings, w
 from sim.task import Fitness, Result, Simulator, TreeScorer, TreeTask
 from sim.threads import run_jobs
 from sim.trials import Progress, Trials
-from sim.world import NEEDS_TARGET, USUAL_EPISODES, Evaluation, World, write_episode
+from sim.world import NEEDS_FLOOR, NEEDS_TARGET, USUAL_EPISODES, Evaluation, World, write_episode
 
 TIME_FOR_TURNS = 1.5  # times the steps
 
@@ -133,7 +133,7 @@ class GridWorld(World):
         return {}, when(counts_only_cells, ["robot"], "every robot covers a generated grid room alike")
 
     def unused_in_training(self, settings: TaskSettings) -> Unused:
-        return NEEDS_TARGET
+        return NEEDS_TARGET | NEEDS_FLOOR
 
 
 WORLD = GridWorld()

@@ -94,11 +94,11 @@ def test_they_evolve_and_a_checkpoint_remembers_them(policy, tmp_path, caplog):
         seen.update(names_in(tree))
         return coverages.mean()
 
-    settings = SMALL | {"population": 60, "fitness": fitness}
+    settings = SMALL | {"population": 60, "from_": "nothing", "fitness": fitness}
     evosweep.train(**settings, out=tmp_path / "p.json")
     assert seen > {"from_start_m", "spiral", "comb", "bumped"} and "your own from_start_m, spiral" in caplog.text
     resumed = evosweep.train(out=tmp_path / "p.json", resume=True, generations=3)
-    assert resumed.policy == evosweep.train(**SMALL | {"population": 60, "generations": 3}).policy
+    assert resumed.policy == evosweep.train(**SMALL | {"population": 60, "from_": "nothing", "generations": 3}).policy
     undeclare()
     with pytest.raises(InputError, match="there is no 'from_start_m'"):
         evosweep.train(out=tmp_path / "p.json", resume=True, generations=4)

@@ -29,6 +29,7 @@ def test_each_training_is_the_one_that_train_gives_whatever_the_threads():
     assert one.results[one.rows[3].name][6].policy == alone.policy
     assert one.rows[5].scores[5] == train(random_search=True, furniture=2, seed=5, **SMALL).score
     assert one.rows[3].gain == pytest.approx(one.rows[3].score - one.rows[5].score)
+    assert one.rows[3].difference == pytest.approx(one.rows[3].score - one.rows[0].score)
 
 
 def test_breeding_beats_the_control():

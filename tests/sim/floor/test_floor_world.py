@@ -28,6 +28,7 @@ def test_training_on_a_map_beats_bounce_there_whatever_the_threads(cli, flat, tm
         4,
         "--generations",
         15,
+        "--from=nothing",
         "--json",
     )
     result = cli(*command, "--threads", 1, "--out", "one.json").json
