@@ -115,7 +115,7 @@ def _map(evidence: Evidence, recording: Recording) -> Markup:
     about += f" The dirt sensor reported hits at {hits:,} places." if hits else " The log has no dirt hits."
     patches = [
         (tag("b", number), f"{patch.area_m2:.1f} m²", place_text(patch.x_m, patch.y_m))
-        for number, patch in enumerate(recording.patches, 1)
+        for number, patch in enumerate(recording.patches or (), 1)
     ]
     things = [
         (tag("b", thing_name(number)), thing.bumps, place_text(thing.x_m, thing.y_m))

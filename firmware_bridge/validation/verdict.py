@@ -112,7 +112,7 @@ def _estimates(evidence: Evidence) -> dict[str, Any]:
     mission, missed, of_job = evidence.mission, cleaning.missed, None
     if mission and not mission.is_whole_floor and cleaning.coverage:
         recording = evidence.estimated
-        missed, of_job = list(recording.patches), float(recording.coverage(np.array([recording.duration_s]))[0])
+        missed, of_job = list(recording.patches or ()), float(recording.coverage(np.array([recording.duration_s]))[0])
     return {
         "job_coverage_estimated": of_job,
         "coverage_estimated": cleaning.coverage,
