@@ -13,7 +13,6 @@ from evosweep.settings import TrainSettings, in_brief, merged, read_settings
 from evosweep.starting import following_start, read_start
 from ga.checkpoints import Checkpointer, CheckpointFolder
 from ga.loop import Evolution
-from ga.racing import Judge
 from ga.trees import Mutation, Selection
 from robot.evolution import Generation, Listener, Population, TrainResult
 from robot.file_kinds import Kind
@@ -128,7 +127,7 @@ class Trainer:
         settings, history, interrupted = self.settings, self.history, self.share_done < 1
         if self._checkpointer:
             self._checkpointer.save(self._evolution, self.train_s, finished=not interrupted)
-        judge = Judge(self.task.judge, self.task.judging_rounds(len(history)))
+        judge = self.task.judge(len(history))
         policy, score, details = self.task.result(self._evolution.search.champion(judge))
         recipe = in_brief(settings.recipe()) | {"generations": len(history)}
         recipe.pop("robot", None)  # the policy holds it already

@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from ga.racing import Judge, race
+from ga.racing import race
 from ga.rates import DefaultRates
 from ga.search import Child, best_first
 from ga.trees import (
@@ -18,7 +18,7 @@ from ga.trees import (
     smaller_trees,
     vary_test,
 )
-from robot.evolution import Scores
+from robot.evolution import Judge, Scores
 from robot.tree import Branch, Tree, count_nodes, prune
 
 BRANCHING = 0.75

@@ -30,7 +30,6 @@ class Evolution[Candidate: Hashable]:
             scores, sizes = self.scorer(candidates, number), list(map(self._size, candidates))
         finally:
             if was_collecting:
-                gc.collect(0)
                 gc.enable()
         if not np.isfinite(scores).all():
             raise InputError("fitness: it gave a score that is not a finite number. Mend the fitness function.")

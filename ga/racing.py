@@ -1,22 +1,14 @@
 """Picks the best of a few finalists from noisy scores, and spends no episodes on those that are clearly beaten."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from robot.evolution import Scores
+from robot.evolution import Judge, Scores
 
 LEAST_ROUNDS = 3
 # A finalist is dropped when it trails the leader by this many standard errors, and by more after few rounds.
 SURE_ERRORS = 2.5
-
-
-class Judge[Candidate](NamedTuple):
-    """Each round has episodes of its own, which had no part in training."""
-
-    score: Callable[[Sequence[Candidate], int], Scores]
-    rounds: int = 1
 
 
 def race[Candidate](judge: Judge[Candidate], finalists: Sequence[Candidate], handicaps: Scores) -> Candidate:

@@ -9,8 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ga.racing import Judge
-from robot.evolution import Population, Scores
+from robot.evolution import Judge, Population, Scores
 
 KEPT_AT_RANDOM = 0.04  # of the population
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ga.racing import Judge
 from ga.search import Child, Search
+from robot.evolution import Judge
 
 DIRECTIONS = 4  # up, down, left and right; a tape is never bred to stay
 

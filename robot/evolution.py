@@ -16,6 +16,13 @@ type Scores = NDArray[np.float64]
 type Scorer[Candidate] = Callable[[Sequence[Candidate], int], Scores]
 
 
+class Judge[Candidate](NamedTuple):
+    """Scores finalists, in up to so many rounds. Each round has episodes of its own, which had no part in training."""
+
+    score: Scorer[Candidate]
+    rounds: int = 1
+
+
 class Generation(NamedTuple):
     """A row of the history. The scores are those of that generation's own training episodes."""
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from robot.draws import CHOOSING, CHOOSING_ON, SCORING
 from robot.errors import note
-from robot.evolution import Scorer, Scores
+from robot.evolution import Judge, Scorer, Scores
 from robot.policy import Policy, load_policy
 from robot.profile import RobotProfile
 from robot.track import Table
@@ -48,12 +48,9 @@ class Task[Candidate: Hashable](ABC):
     @abstractmethod
     def result(self, champion: Candidate) -> Result: ...
 
-    def judging_rounds(self, generations: int) -> int:
-        """At most, after a training of that length."""
-        return 1
-
-    def judge(self, finalists: Sequence[Candidate], round: int) -> Scores:
-        return self.scorer(finalists, CHOOSING)
+    def judge(self, generations: int) -> Judge[Candidate]:
+        """For picking the champion, after a training of that length."""
+        return Judge(lambda finalists, _: self.scorer(finalists, CHOOSING))
 
     def workers_scorer(self) -> Scorer[Candidate]:
         """One that can be sent to other processes, and starts no threads."""
@@ -104,6 +101,10 @@ class TreeScorer:
         return np.array([self.fitness(tree, row) for tree, row in zip(trees, coverage, strict=True)], float)
 
 
+def in_rounds(scorer: Scorer[Tree]) -> Scorer[Tree]:
+    return lambda trees, round: scorer(trees, CHOOSING_ON + round if round else CHOOSING)
+
+
 class TreeTask(Task[Tree]):
     scorer: TreeScorer
     judging_episodes: int  # in each round
@@ -115,10 +116,8 @@ class TreeTask(Task[Tree]):
 
     size = staticmethod(count_nodes)
 
-    def judge(self, finalists: Sequence[Tree], round: int) -> Scores:
-        return replace(self.scorer, episodes=self.judging_episodes)(
-            finalists, CHOOSING_ON + round if round else CHOOSING
-        )
+    def judge(self, generations: int) -> Judge[Tree]:
+        return Judge(in_rounds(replace(self.scorer, episodes=self.judging_episodes)))
 
     def scored(self, champion: Tree, simulator: Simulator, episodes: int, baselines: Sequence[str] = ()) -> Result:
         """Beside the built-in `baselines`, and beside any start, which is handed back unless it is beaten."""
@@ -142,7 +141,8 @@ class TreeTask(Task[Tree]):
     def _beats(self, tree: Tree, start: Tree, coverages: dict[Tree, float]) -> bool:
         """A user's own fitness may well trade coverage away, so then it has the last word."""
         if self.own_fitness:
-            ours, theirs = np.sum([self.judge([tree, start], round) for round in range(self.judging_rounds(0))], axis=0)
+            judge = self.judge(0)
+            ours, theirs = np.sum([judge.score([tree, start], round) for round in range(judge.rounds)], axis=0)
             return bool(ours >= theirs)
         return coverages[tree] >= coverages[start]
 

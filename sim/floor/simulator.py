@@ -43,6 +43,7 @@ class FloorSimulator:
     profile: RobotProfile
     seed: int
     drifts: tuple[float, ...]  # that the episodes take turns at
+    most_homes: int = TRAINING_HOMES  # that are generated for training
 
     trees_per_job = 16
 
@@ -54,7 +55,7 @@ class FloorSimulator:
         """Scoring and evaluating have homes of their own, which training never meets."""
         if generation < CHOOSING:
             return _generated_terrain(home_seed(self.seed, generation, turn), self.profile)
-        return _training_terrain(home_seed(self.seed, 0, turn % TRAINING_HOMES), self.profile)
+        return _training_terrain(home_seed(self.seed, 0, turn % min(self.most_homes, TRAINING_HOMES)), self.profile)
 
     def place(self, terrain: Terrain, generation: int, episode: int) -> tuple[Disc, Pose]:
         """The robot, and what it is told of its start."""

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from robot.evolution import Judge
 from robot.floor.language import FLOOR, MAPLESS, FloorLanguage
 from robot.language import Own
 from robot.maps.plan import FloorPlan
@@ -16,9 +17,9 @@ from sim.floor.terrain import make_terrain
 from sim.maps.reading import load_map
 from sim.navigation.simulator import ARRANGEMENTS, GuidedSimulator, GuidedTraining, arranged_terrain
 from sim.settings import TaskSettings
-from sim.task import Episodes, Fitness, Result, TreeScorer, TreeTask
+from sim.task import Episodes, Fitness, Result, TreeScorer, TreeTask, in_rounds
 
-MOST_EPISODES, MORE_ON_A_MAP = 12, 3
+MOST_EPISODES, MORE_ON_A_MAP, LEAST_JUDGING_HOMES = 12, 3, 32
 FREE_BUMPS_PER_MIN, BUMP_PENALTY = 12.0, 0.004  # for each bump a minute beyond those
 
 
@@ -40,7 +41,9 @@ class FloorTask(TreeTask):
             [*(settings.senses or ()), *(settings.leaves or ()), *own.senses, *own.leaves]
         )
         self._scoring, training = self._simulators([load_map(file, self.robot) for file in settings.maps])
-        varied = replace(training, drifts=tuple(settings.drift * times for times in self.drift_multiples))
+        varied = self._training = replace(
+            training, drifts=tuple(settings.drift * times for times in self.drift_multiples)
+        )
         self.scorer = TreeScorer(
             varied, settings.rooms or self.episodes, settings.threads, fitness or type(self).usual_fitness
         )
@@ -53,9 +56,13 @@ class FloorTask(TreeTask):
         simulator = FloorSimulator(self.language, maps, self.robot, self.settings.seed, (self.settings.drift,))
         return simulator, simulator
 
-    def judging_rounds(self, generations: int) -> int:
-        """A longer training has closer finalists, and can spare more time to tell them apart."""
-        return min(max(self.choosing_effort // 2, generations), 2 * self.choosing_effort)
+    def judge(self, generations: int) -> Judge[Tree]:
+        """A longer training has closer finalists, more time to spare for them, and more homes ready to use."""
+        homes = max(LEAST_JUDGING_HOMES, generations * self.scorer.episodes)
+        scorer = replace(
+            self.scorer, simulator=replace(self._training, most_homes=homes), episodes=self.judging_episodes
+        )
+        return Judge(in_rounds(scorer), min(max(self.choosing_effort // 2, generations), 2 * self.choosing_effort))
 
     def policy(self, tree: Tree) -> Policy:
         return Policy(world="floor", own=self.language.own_in(tree), tree=tree, robot=self.robot)

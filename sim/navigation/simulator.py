@@ -54,7 +54,7 @@ class GuidedSimulator(FloorSimulator):
 class GuidedTraining(GuidedSimulator):
     def generated(self, generation: int, turn: int) -> Terrain:
         assert generation >= CHOOSING
-        return _training_terrain(home_seed(self.seed, 0, turn % TRAINING_HOMES), self.profile)
+        return _training_terrain(home_seed(self.seed, 0, turn % min(self.most_homes, TRAINING_HOMES)), self.profile)
 
     def terrain(self, generation: int, episode: int, episodes: int) -> Terrain:
         """Every second episode is short, so that a tree gains by cleaning early."""

@@ -1,6 +1,7 @@
 import numpy as np
 
-from ga.racing import Judge, race
+from ga.racing import race
+from robot.evolution import Judge
 
 
 def raced(truths, seed, handicaps=0.0):

@@ -8,9 +8,9 @@ from hypothesis import given
 from ga.classic import ClassicSearch
 from ga.default import DefaultSearch
 from ga.grid_genes import GridGenes, UsefulGridGenes
-from ga.racing import Judge
 from ga.rates import ClassicRates, DefaultRates
 from ga.trees import change_node, random_tree
+from robot.evolution import Judge
 from robot.grid.language import GRID
 from robot.tree import Branch, count_nodes, preorder, prune
 from tests.samples import SPIRAL, grid_trees
