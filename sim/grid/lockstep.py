@@ -24,8 +24,10 @@ STRIDE = 8
 # The tables: one for each neighbour that the tree looks at, the offsets of those neighbours, and each leaf's move.
 LOOKS_AT, MOVES_AT = 8 * 256, 8 * 256 + 8
 TABLE_WORDS = MOVES_AT + MAX_LEAVES
-HERE, POSSIBLE, COLLECTED, ROOM, WAS_HERE, HAD_COLLECTED = (row * LANES for row in range(6))
-LANE_WORDS = 6 * LANES
+# A lane's state is one word: its cell in the low half, and the dirt collected in the high half.
+STATE, ROOM, EARLIER_STATE = (row * LANES for row in range(3))
+LANE_WORDS = 3 * LANES
+HALF, LOW_HALF = unsigned(32), unsigned(0xFFFFFFFF)
 
 
 def fill_tables(tree: FlatTree, width: int, tables: NDArray[np.uint64]) -> int:
@@ -61,10 +63,12 @@ def _left(tables: Any, look: int, level: int) -> int:
 
 
 def _step(tables: Any, looks: int, cells: Any, lanes: Any, busy: int) -> None:
-    """In two passes, since a load may wait for every store before it whose address is not yet known."""
+    """A cell is cleared a step late, since a load may wait for every store before it whose address is not yet known."""
     first, second, third, fourth, fifth = tables[LOOKS_AT : LOOKS_AT + 5]  # as many as there are registers for
     for lane in range(busy):
-        here = lanes[unsigned(HERE + lane)]
+        state = lanes[unsigned(STATE + lane)]
+        here = state & LOW_HALF
+        cells[here] = 0
         possible = _left(tables, 0, cells[here + first]) & _left(tables, 1, cells[here + second])
         possible &= _left(tables, 2, cells[here + third])
         if looks > 3:
@@ -75,11 +79,7 @@ def _step(tables: Any, looks: int, cells: Any, lanes: Any, busy: int) -> None:
             possible &= _left(tables, look, cells[here + tables[unsigned(LOOKS_AT + look)]])
         move = tables[unsigned(MOVES_AT) + trailing_zeros(possible)]
         level = unsigned(cells[here + move])
-        if_floor = unsigned((np.int64(level) - WALL) >> 63)
-        lanes[unsigned(HERE + lane)] = here + (move & if_floor)
-        lanes[unsigned(COLLECTED + lane)] += level & if_floor
-    for lane in range(busy):
-        cells[lanes[unsigned(HERE + lane)]] = 0
+        lanes[unsigned(STATE + lane)] = state if level == WALL else state + move + (level << HALF)
 
 
 def _stride(tables: Any, looks: int, cells: Any, lanes: Any, busy: int, steps: int) -> None:
@@ -110,19 +110,16 @@ def play_rooms(tables: Any, rooms: Any, starts: Any, looks: int, steps: int, cel
                 cells[base + unsigned(cell)] = room[unsigned(cell)]
             here = base + unsigned(starts[first + lane])
             lanes[ROOM + lane] = first + lane
-            lanes[HERE + lane] = lanes[WAS_HERE + lane] = here
-            lanes[COLLECTED + lane] = lanes[HAD_COLLECTED + lane] = cells[here]
-            cells[here] = 0
+            lanes[STATE + lane] = lanes[EARLIER_STATE + lane] = here + (unsigned(cells[here]) << HALF)
         for done in range(0, steps, STRIDE):
             _stride(tables, looks, cells, lanes, busy, min(STRIDE, steps - done))
             kept = 0
             for lane in range(busy):
-                here, collected, number = lanes[HERE + lane], lanes[COLLECTED + lane], lanes[ROOM + lane]
-                goes_on = (here != lanes[WAS_HERE + lane]) | (collected != lanes[HAD_COLLECTED + lane])
-                out[number] = collected
+                state, number = lanes[STATE + lane], lanes[ROOM + lane]
+                goes_on = state != lanes[EARLIER_STATE + lane]
+                out[number] = state >> HALF
                 lanes[ROOM + kept] = number
-                lanes[HERE + kept] = lanes[WAS_HERE + kept] = here
-                lanes[COLLECTED + kept] = lanes[HAD_COLLECTED + kept] = collected
+                lanes[STATE + kept] = lanes[EARLIER_STATE + kept] = state
                 kept += goes_on
             busy = kept
             if not busy:

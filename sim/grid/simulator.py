@@ -22,7 +22,7 @@ from sim.task import Episodes
 from sim.threads import run_jobs, usable_cores
 
 BATCH_BYTES = 4_000_000  # rooms are made this much at a time, so that any number of them fits in memory
-STEPS_PER_JOB = 3_000_000  # about 2 ms: long beside the cost of handing it out, and short beside a generation
+STEPS_PER_JOB = 5_000_000  # about 3 ms: long beside the cost of handing it out, and short beside a generation
 CELLS_PER_JOB = 200_000
 LEAST_STEPS_TO_SHARE = 300_000
 
