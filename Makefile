@@ -12,8 +12,9 @@ endif
 demo: .venv/installed
 	$(BIN)/evosweep demo
 
+# Three workers keep two cores busy, since many tests wait on a port.
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -17,7 +17,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 gc.set_threshold(100_000)  # numba leaves millions of objects to look through
 
-# One worker compiles navigator while the other runs what needs no compiler. The longest files come next.
+# One worker compiles navigator while the others run what needs no compiler. The longest files come next.
 FIRST = ("navigation", "arduino", "roomba", "fuzz", "test_estimates", "test_running", "test_docs", "evosweep")
 
 

@@ -30,7 +30,7 @@ def blocks(page, language):
 
 
 def commands(page):
-    """Those that need no robot, window or second terminal. Long trainings are cut to one small generation."""
+    """Those that need no robot, window or second terminal. Long trainings and films are cut short."""
     indented = re.findall(
         r"^    (evosweep (?:run .*--emulated|firmware).*)", page.read_text(encoding="utf-8"), re.MULTILINE
     )
@@ -40,8 +40,10 @@ def commands(page):
             if page in TUTORIALS:
                 is_long = words[1] in {"train", "sweep"} and bool({"--furniture", "--save"} & set(words))
             else:
-                is_long = words[1] == "train" and bool({"floor", "--blind"} & set(words))
-            yield words[1:] + ["--generations", "1", "--population", "8", "--rooms", "2"] * is_long
+                is_long = words[1] == "sweep" or (words[1] == "train" and bool({"floor", "--blind"} & set(words)))
+            is_film = words[1] in {"watch", "replay"} and line.split("#")[0].count(".gif") > 0
+            small = ["--generations", "1", "--population", "8", "--rooms", "2"] * is_long
+            yield words[1:] + small + ["--frames", "4"] * is_film
 
 
 def programs(page):

@@ -36,7 +36,7 @@ def read_map(path: StrPath) -> FloorPlan:
         check_floor_point(plan, plan.free, floor_point_m)
         plan = replace(plan, floor_point_m=floor_point_m)
     if plan.keep_out is not None:
-        remark = f"The keep-out areas of {plan.name} count only where it is the --map of `run navigator` or its like."
+        remark = "A map's keep-out areas count only where it is the --map of `run navigator`, or of a tree like it."
         plan = replace(plan, notes=(*plan.notes, remark))
     return _refined(plan.cropped())
 

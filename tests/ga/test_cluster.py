@@ -6,7 +6,7 @@ import pytest
 
 from evosweep import InputError, sweep, train
 from ga import cluster
-from tests.samples import wait_until
+from tests.samples import FLAT, wait_until
 
 SETTINGS = {"algorithm": "classic", "generations": 12, "seed": 3, "furniture": 2}
 
@@ -45,6 +45,7 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(tmp_path, sp
     train(**SETTINGS, fitness=fitness, out=tmp_path / "local.json")
     assert workers[0].poll() is not None
     swept = {"vary": {"world": ["grid", "floor"]}, "seeds": 2, "generations": 2, "population": 6, "rooms": 1}
+    swept["map"] = FLAT
     there, here = sweep(**swept, scheduler=address, fitness=fitness), sweep(**swept, fitness=fitness)
     assert [row.scores for row in there.rows] == [row.scores for row in here.rows]
     assert (tmp_path / "cluster.json").read_bytes() == (tmp_path / "local.json").read_bytes()
