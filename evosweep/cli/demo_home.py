@@ -14,6 +14,7 @@ from evosweep.cli.printing import report
 from robot.errors import EvosweepError
 
 HOME_SEED = 16  # a small home, which is quick to draw and easy to follow
+SURVEY_MINUTES = 22  # three ideal times. It would go on for as long again, looking for furniture
 TRUE_HOME = "true-home.yaml"
 
 
@@ -24,7 +25,13 @@ def make_map(folder: Path, suffix: str) -> dict[str, Any]:
 
     made, picture = folder / "home.yaml", folder / "home.png"
     write_ros_map(folder / TRUE_HOME, generate_home(HOME_SEED))
-    survey = evosweep.run("surveyor", emulated=True, true_map=folder / TRUE_HOME, log=folder / f"survey{suffix}.mcap")
+    survey = evosweep.run(
+        "surveyor",
+        emulated=True,
+        true_map=folder / TRUE_HOME,
+        minutes=SURVEY_MINUTES,
+        log=folder / f"survey{suffix}.mcap",
+    )
     mapped = evosweep.survey_map(survey.log, save=[made, picture])
     return {"floor_m2": mapped.floor_m2, "ideal_s": mapped.ideal_s, "map": str(made), "map_picture": str(picture)}
 
