@@ -26,12 +26,11 @@ class ClassicSearch(TreeSearch[ClassicRates]):
     def breed(self, random: Random) -> Iterable[Child[Tree]]:
         count = min(len(self.candidates), self.size // 2, max(1, round(self.size * self.rates.survivors)))
         kept = [self.candidates[place] for place in self._select(self.scores, count, random)] if count else []
-        children = chain(
+        return chain(
             ((tree, ()) for tree in kept),
             ((self._mutate(tree, random), (tree,)) for tree in kept),
             ((random_tree(self.genes, random, self.rates.branching), ()) for _ in range(self.size - 2 * count)),
         )
-        return list(children) if self._own_mutation else children  # a user's code runs on the user's thread
 
     def _selection(self, scores: Scores, count: int, random: Random) -> list[int]:
         return best_first(scores)[:count]

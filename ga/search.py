@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from random import Random
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -22,18 +21,17 @@ def best_first(scores: Scores) -> list[int]:
 
 
 class Brood[Candidate](Sequence[Candidate]):
-    """Breeds its candidates in order, as they are asked for. So one thread can breed while another scores."""
+    """Breeds its candidates in order, as they are asked for. So the first can be scored while the rest are bred."""
 
     def __init__(self, children: Iterable[Child[Candidate]], size: int) -> None:
-        self._children, self._size, self._lock = iter(children), size, Lock()
+        self._children, self._size = iter(children), size
         self.candidates: list[Candidate] = []
         self.parents: list[tuple[Candidate, ...]] = []
 
     def breed_up_to(self, count: int) -> list[Candidate]:
-        with self._lock:
-            for candidate, parents in islice(self._children, max(0, count - len(self.candidates))):
-                self.candidates.append(candidate)
-                self.parents.append(parents)
+        for candidate, parents in islice(self._children, max(0, count - len(self.candidates))):
+            self.candidates.append(candidate)
+            self.parents.append(parents)
         return self.candidates
 
     def __len__(self) -> int:

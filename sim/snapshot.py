@@ -55,13 +55,18 @@ def _options(function: FunctionType) -> dict[str, object]:
 def _outer_names(code: CodeType) -> list[list[str]]:
     """Each global or captured name that it reads, followed by the attributes that it then takes."""
     paths: list[list[str]] = []
-    path = None
-    for step in dis.get_instructions(code):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
-            paths.append(path := [step.argval])
-        elif path and step.opname in ("LOAD_ATTR", "LOAD_METHOD"):
-            path.append(step.argval)
-        elif step.opname != "EXTENDED_ARG":
+    path, high_bits = None, 0
+    variables = list(dict.fromkeys((*code.co_varnames, *code.co_cellvars, *code.co_freevars)))
+    # `dis.get_instructions` would add a fifth of a second to each command.
+    for number, low_bits in zip(code.co_code[::2], code.co_code[1::2], strict=True):
+        step, argument, high_bits = dis.opname[number], high_bits | low_bits, 0
+        if step == "EXTENDED_ARG":
+            high_bits = argument << 8
+        elif step in ("LOAD_GLOBAL", "LOAD_DEREF"):
+            paths.append(path := [code.co_names[argument >> 1] if step == "LOAD_GLOBAL" else variables[argument]])
+        elif path and step == "LOAD_ATTR":
+            path.append(code.co_names[argument >> 1])
+        elif step != "CACHE":
             path = None
     return paths + [path for inner in code.co_consts if isinstance(inner, CodeType) for path in _outer_names(inner)]
 

@@ -13,7 +13,7 @@ from robot.profile import RobotProfile
 from sim.floor.coverage import Floor, pack_floor
 from sim.floor.physics import TOUCHING, Walls
 from sim.maps.clearance import vertex_distances
-from sim.maps.reach import Reach, has_room
+from sim.maps.reach import has_room, reach_of
 
 IDEAL_TIMES = 3
 
@@ -31,16 +31,17 @@ class Terrain(NamedTuple):
 
 def make_terrain(plan: FloorPlan, profile: RobotProfile) -> Terrain:
     """Raises InputError if the robot fits nowhere."""
-    reach = Reach(plan, profile.radius_m, profile.swath_m)
+    reach = reach_of(plan, profile.radius_m, profile.swath_m)
     # The middle of a narrow passage can lie along the middle of its pixels, so coarse ones get several vertices.
     vertices_per_pixel = min(math.ceil(5 * plan.pixel_m / profile.radius_m), 4)
     spacing_m = plan.pixel_m / vertices_per_pixel
     levels_per_vertex = spacing_m * TOUCHING / profile.radius_m
     to_obstacle = vertex_distances(~plan.free, vertices_per_pixel, most := 255 / levels_per_vertex)
-    clearance = np.minimum(np.ceil(to_obstacle * levels_per_vertex), 255).astype(np.uint8)
-    by_cliff = np.zeros(clearance.shape, bool)
+    by_cliff = np.zeros(to_obstacle.shape, bool)
     if plan.cliff.any():
         by_cliff = to_obstacle < vertex_distances(~plan.free & ~plan.cliff, vertices_per_pixel, most)
+    levels = np.multiply(to_obstacle, levels_per_vertex, out=to_obstacle)
+    clearance = np.minimum(np.ceil(levels, out=levels), 255, out=levels).astype(np.uint8)
     # Reach allows for a pixel's sides but not its corners, which the body meets too.
     roomy = reach.fits & has_room(plan, profile.radius_m + (math.sqrt(0.5) - 0.5) * plan.pixel_m)
     return Terrain(

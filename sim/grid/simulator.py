@@ -1,7 +1,8 @@
 """Scores many trees in many rooms, compiled and threaded."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,10 +20,11 @@ from sim.grid.layouts import RoomSource, draw_room
 from sim.grid.lockstep import LANE_WORDS, LANES, MAX_LEAVES, TABLE_WORDS, fill_tables, play_rooms
 from sim.grid.room import WALL
 from sim.task import Episodes
-from sim.threads import run_jobs, usable_cores
+from sim.threads import run_as_made, run_jobs, usable_cores
 
 BATCH_BYTES = 4_000_000  # rooms are made this much at a time, so that any number of them fits in memory
-STEPS_PER_JOB = 5_000_000  # about 3 ms: long beside the cost of handing it out, and short beside a generation
+STEPS_PER_JOB = 12_000_000  # some 10 ms: long beside the cost of handing it out, and short beside a generation
+SLOWNESS = 8  # of a step that is not played in lockstep
 CELLS_PER_JOB = 200_000
 LEAST_STEPS_TO_SHARE = 300_000
 
@@ -103,27 +105,37 @@ def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None
     """
     tables = Counts(*np.empty((len(Counts._fields), len(trees), len(rooms.starts)), np.int64))
     collected = tables.collected
-    work = collected.size * rules.steps
-    threads = (threads or usable_cores()) if work > LEAST_STEPS_TO_SHARE else 1
-    jobs = min(len(trees), threads * (1 + work // STEPS_PER_JOB // threads))
-    rows, first_rows = np.empty(len(trees), np.int64), dict[Tree, int]()
+    steps_each = len(rooms.starts) * rules.steps
+    threads = (threads or usable_cores()) if len(trees) * steps_each > LEAST_STEPS_TO_SHARE else 1
+    rows, first_rows = list[int](), dict[Tree, int]()
 
-    def job(number: int) -> None:
-        """It also readies its own trees, which one thread can do while another is in a kernel."""
-        part = slice(len(trees) * number // jobs, len(trees) * (number + 1) // jobs)
-        live = dict(enumerate(map(_live_tree, trees[part]), part.start))
-        rows[part] = played = [first_rows.setdefault(tree, place) for place, tree in live.items()]
-        own = [row for row, place in zip(played, live, strict=True) if row == place]
-        nodes, bounds = end_to_end([live[row] for row in own], CELL_NUMBERS)
-        chosen = np.column_stack([np.arange(len(own)), np.array(own, np.int64)])
-        slow = np.diff(bounds) >= (0 if count_all or rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
-        if not slow.all():
-            _play_lockstep(nodes, bounds, chosen[~slow], rooms, rules.steps, collected)
-        if slow.any():
-            memory = new_memory(max(rooms.cells.shape[1:]))
-            _play_singly(nodes, bounds, chosen[slow], rooms, rules, memory, tables)
+    def play(nodes: FlatTree, bounds: Any, quick: Any, slow: Any) -> None:
+        if len(quick):
+            _play_lockstep(nodes, bounds, quick, rooms, rules.steps, collected)
+        if len(slow):
+            _play_singly(nodes, bounds, slow, rooms, rules, new_memory(max(rooms.cells.shape[1:])), tables)
 
-    run_jobs(job, jobs, threads)
+    def jobs() -> Iterator[Callable[[], None]]:
+        """The second half may still have to be bred, which happens while the first is played."""
+        for half, part in enumerate((slice(len(trees) // 2), slice(len(trees) // 2, None))):
+            known = len(first_rows)
+            rows.extend(
+                first_rows.setdefault(tree, row) for row, tree in enumerate(map(_live_tree, trees[part]), len(rows))
+            )
+            new = dict(islice(first_rows.items(), known, None))
+            nodes, bounds = end_to_end(new, CELL_NUMBERS)
+            chosen = np.column_stack([np.arange(len(new)), np.fromiter(new.values(), np.int64)])
+            is_slow = np.diff(bounds) >= (0 if count_all or rules.blind or rules.turn_steps else 2 * MAX_LEAVES)
+            quick, slow = chosen[~is_slow], chosen[is_slow]
+            count = max(
+                threads + 2 if half else threads - 1,
+                (len(quick) + SLOWNESS * len(slow)) * steps_each // STEPS_PER_JOB,
+                1,
+            )
+            for first in range(min(count, len(new))):
+                yield partial(play, nodes, bounds, quick[first::count].copy(), slow[first::count].copy())
+
+    run_as_made(jobs(), threads)
     spotless = rooms.dirt == 0
     shares = (collected[rows] + spotless) / (rooms.dirt + spotless)
     return Counts(shares, *(table[rows if count_all else []] for table in tables[1:]))

@@ -12,7 +12,7 @@ from robot.maps.plan import USUAL_PIXEL_M, FloorPlan, Mask
 from robot.profile import RobotProfile
 from sim.maps.furniture import Furnisher, Polygon, turned
 from sim.maps.layouts import Box, Layout, lay_out
-from sim.maps.reach import Reach
+from sim.maps.reach import reach_of
 
 SMALLEST_FLOOR_M2 = 15.0
 LARGEST_FLOOR_M2 = 120.0
@@ -29,7 +29,7 @@ def generate_home(seed: int, stairs: bool = False) -> FloorPlan:
     area_m2 = random.triangular(12, 150, 30)
     while True:
         plan = _draw_home(random, f"generated home {seed}", area_m2, stairs)
-        reach = Reach(plan, robot.radius_m, robot.swath_m)
+        reach = reach_of(plan, robot.radius_m, robot.swath_m)
         if (
             SMALLEST_FLOOR_M2 <= reach.floor_m2 <= LARGEST_FLOOR_M2
             and reach.floor.sum() >= LEAST_REACHED_SHARE * plan.free.sum()

@@ -72,6 +72,9 @@ class Reach:
         return self.sweep(rows - rows[:1] * (1, 0, 0)).coverage(until_s)
 
 
+reach_of = lru_cache(maxsize=4)(Reach)  # a generated home is measured as it is drawn, and again for its use
+
+
 def _clearance_m(plan: FloorPlan, most_m: float = math.inf) -> Table:
     """From each pixel's centre to the side of the nearest obstacle pixel."""
     to_obstacle_centre = distances_to(~np.pad(plan.free, 1), most_m / plan.pixel_m + 0.5)[1:-1, 1:-1]

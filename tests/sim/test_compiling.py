@@ -1,20 +1,24 @@
 """A kernel never runs code that has since been changed, in one process or from the disk."""
 
+import dis
+import inspect
 import os
 import subprocess
 import sys
+from itertools import takewhile
 from types import ModuleType
 from typing import NewType
 
 import numpy as np
 import pytest
 
+import robot.floor.deciding
 from robot.errors import InputError
 from sim import compiling
 from sim.compiling import kernel
 from sim.floor import batch, stepping
 from sim.grid import simulator
-from sim.snapshot import Snapshot
+from sim.snapshot import Snapshot, _outer_names
 
 SOURCE = """
 import enum, math, numba, numpy as np
@@ -171,3 +175,18 @@ def test_kernels_share_our_functions_but_none_that_reaches_a_users():
     assert Snapshot().of(names["link"]) is not Snapshot().of(names["link"])
     names["LIMIT"] = 2
     assert compiled(names["ours"])(1) == 3
+
+
+def test_the_names_that_code_reads_are_those_that_dis_finds():
+    def in_dis(code):
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        for place, step in enumerate(steps):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
+                taken = takewhile(lambda later: later.opname == "LOAD_ATTR", steps[place + 1 :])
+                yield [step.argval, *(later.argval for later in taken)]
+        for inner in filter(inspect.iscode, code.co_consts):
+            yield from in_dis(inner)
+
+    many_names = "def many(): return " + ", ".join(f"name{number}.part" for number in range(300))
+    code = compile(inspect.getsource(robot.floor.deciding) + many_names, "sample", "exec")
+    assert _outer_names(code) == list(in_dis(code))
