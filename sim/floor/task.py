@@ -29,9 +29,8 @@ class FloorTask(TreeTask):
     baselines: ClassVar[tuple[str, ...]] = ("bounce", "planner")
     # Training episodes take turns at these multiples of the drift, so that no tree comes to rely on one level.
     drift_multiples: ClassVar[tuple[float, ...]] = (1, 3, 1, 2)
-    # After a short training, picking the champion takes up to the first of these times a generation's episodes, and
-    # scoring it the second.
-    choosing_effort, scoring_effort = 48, 8
+    judging_rounds = 8, 96  # one for each generation, within these bounds. A round has twice a generation's episodes
+    scoring_effort = 8  # times a generation's episodes
     usual_fitness: ClassVar[Fitness | None] = None
 
     def __init__(self, settings: TaskSettings, fitness: Fitness | None) -> None:
@@ -62,7 +61,7 @@ class FloorTask(TreeTask):
         scorer = replace(
             self.scorer, simulator=replace(self._training, most_homes=homes), episodes=self.judging_episodes
         )
-        return Judge(in_rounds(scorer), min(max(self.choosing_effort // 2, generations), 2 * self.choosing_effort))
+        return Judge(in_rounds(scorer), int(np.clip(generations, *self.judging_rounds)))
 
     def policy(self, tree: Tree) -> Policy:
         return Policy(world="floor", own=self.language.own_in(tree), tree=tree, robot=self.robot)
@@ -83,7 +82,7 @@ class GuidedTask(FloorTask):
 
     generations, population, episodes = 20, 32, 6
     built_in, baselines, drift_multiples = FLOOR, ("champion", "navigator"), (1, 1.3, 1)
-    choosing_effort, scoring_effort, usual_fitness = 12, 8, gentle_coverage
+    judging_rounds, usual_fitness = (4, 8), gentle_coverage
 
     def _simulators(self, plans: list[FloorPlan]) -> tuple[FloorSimulator, FloorSimulator]:
         maps = tuple(arranged_terrain(plan, self.robot, number) for number in range(ARRANGEMENTS) for plan in plans)
