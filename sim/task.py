@@ -121,17 +121,11 @@ class TreeTask(Task[Tree]):
 
     def scored(self, champion: Tree, simulator: Simulator, episodes: int, baselines: Sequence[str] = ()) -> Result:
         """Beside the built-in `baselines`, and beside any start, which is handed back unless it is beaten."""
-        others, start = {name: load_policy(name).genome for name in baselines}, self.settings.start
-        if start:
-            others = {start.name: start.policy.genome} | {
-                name: tree for name, tree in others.items() if name != start.name
-            }
+        others = {start.name: start.policy.genome} if (start := self.settings.start) else {}
+        others |= {name: load_policy(name).genome for name in baselines if name not in others}
         trees = list(dict.fromkeys([champion, *others.values()]))
-        scores = dict(
-            zip(
-                trees, simulator.coverage(trees, SCORING, episodes, self.settings.threads).mean(1).tolist(), strict=True
-            )
-        )
+        means = simulator.coverage(trees, SCORING, episodes, self.settings.threads).mean(axis=1)
+        scores = dict(zip(trees, means.tolist(), strict=True))
         if start and (champion == start.policy.genome or not self._beats(champion, start.policy.genome, scores)):
             note("No tree beat %s, so that is the result. A longer training may.", start.name)
             champion = start.policy.genome

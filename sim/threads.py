@@ -35,7 +35,8 @@ def run_jobs(job: Callable[[int], object], count: int, threads: int | None) -> N
     helpers = [_pool(threads - 1, os.getpid()).submit(work) for _ in range(min(threads, count) - 1)]
     work()
     for helper in helpers:
-        helper.result()
+        if not helper.cancel():  # one that has not begun may be queued behind this very job
+            helper.result()
 
 
 def run_as_made(jobs: Iterable[Callable[[], object]], threads: int) -> None:

@@ -11,6 +11,7 @@ from typing import NewType
 
 import numpy as np
 import pytest
+from numba import njit
 
 import robot.floor.deciding
 from robot.errors import InputError
@@ -190,3 +191,15 @@ def test_the_names_that_code_reads_are_those_that_dis_finds():
     many_names = "def many(): return " + ", ".join(f"name{number}.part" for number in range(300))
     code = compile(inspect.getsource(robot.floor.deciding) + many_names, "sample", "exec")
     assert _outer_names(code) == list(in_dis(code))
+
+
+def test_a_users_own_numba_code_works_on_what_a_kernel_has_compiled():
+    def spread(count):
+        return np.linspace(0, count, 3).max()
+
+    def in_kernel(count):
+        return np.linspace(0, count, 3).max() + fresh
+
+    fresh = float(os.getpid())  # so that it is compiled here, and not loaded
+    assert kernel(in_kernel)(4.0) == 4 + fresh
+    assert njit(spread)(6.0) == 6
