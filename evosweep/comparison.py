@@ -11,7 +11,7 @@ from evosweep.history import PLOT_SUFFIXES
 from evosweep.lineup import Lineup
 from evosweep.settings import CompareSettings
 from robot.clock import clock_text
-from robot.display import as_columns, as_html_table
+from robot.display import Tabled
 from robot.file_kinds import Kind
 from robot.files import StrPath
 from robot.outputs import check_suffix, save_table
@@ -98,7 +98,7 @@ def _milestone_text(median_s: float | None, share: float) -> str:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
+class Comparison(Tabled):
     """Policies on the same episodes. `print` gives its tables."""
 
     rows: list[PolicyRow]
@@ -152,7 +152,6 @@ class Comparison:
         return f"{self.episodes:,} episode{'s' * (self.episodes > 1)} of {length} {where}, seed {self.seed}"
 
     def _tables(self) -> Iterator[tuple[str, list[list[str]], list[str]]]:
-        """Each has a title, rows and notes."""
         table = [["Policy", "Coverage", "Bumps/min", "To 80%", "To 90%", "Ended early"]]
         for row in self.rows:
             early = [f"{count:,} {how}" for count, how in ((row.done, "done"), (row.cut_short, "cut short")) if count]
@@ -189,9 +188,3 @@ class Comparison:
     def __repr__(self) -> str:
         shown = ", ".join(f"{row.name} {row.coverage:.1%}" for row in self.rows[:8]) + ", ..." * (len(self.rows) > 8)
         return f"<comparison over {self.episodes:,} episode{'s' * (self.episodes > 1)}: {shown}>"
-
-    def __str__(self) -> str:
-        return "\n\n".join("\n".join([title, *as_columns(rows), *notes]) for title, rows, notes in self._tables())
-
-    def _repr_html_(self) -> str:
-        return "".join(as_html_table(*table) for table in self._tables())

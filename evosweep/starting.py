@@ -6,8 +6,8 @@ from typing import Any
 
 from evosweep.settings import TrainSettings
 from robot.errors import InputError
-from robot.policy import BUILT_IN_FOLDER, LANGUAGES, load_policy, read_policy
-from robot.tree import Branch, FloorLeaf, preorder
+from robot.floor.language import names_in
+from robot.policy import BUILT_IN_FOLDER, load_policy, read_policy
 from sim.settings import Start
 from sim.worlds import world_named
 
@@ -50,9 +50,7 @@ def following_start(settings: TrainSettings) -> TrainSettings:
 def _if_allowed(name: str, settings: TrainSettings) -> Start | None:
     """None if the trees may not use all that it does."""
     policy = read_policy(BUILT_IN_FOLDER / f"{name}.json")  # never a user's file of that name
-    nodes, language = preorder(policy.genome), LANGUAGES[policy.world]
-    senses = {node.sense for node in nodes if type(node) is Branch}
-    leaves = {node.action for node in nodes if type(node) is FloorLeaf}
-    if senses <= set(settings.senses or language.senses) and leaves <= set(settings.leaves or language.leaves):
+    senses, leaves = names_in(policy.genome)
+    if senses <= set(settings.senses or senses) and leaves <= set(settings.leaves or leaves):
         return Start(name=name, policy=policy.model_copy(update={"made": {}}))
     return None

@@ -11,7 +11,7 @@ from evosweep.history import PLOT_SUFFIXES
 from firmware_bridge.validation.ending import BLAMELESS, KILLED
 from firmware_bridge.validation.runs import Run
 from robot.clock import clock_text
-from robot.display import as_columns, as_html_table
+from robot.display import Tabled
 from robot.errors import InputError
 from robot.file_kinds import Kind
 from robot.files import StrPath
@@ -60,7 +60,7 @@ def _ending_text(reason: str | None) -> str:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Week:
+class Week(Tabled):
     """The runs in one home, over any length of time. `print` gives its tables."""
 
     rows: list[RunRow]
@@ -115,7 +115,6 @@ class Week:
         save_week_plot(file, self._misses, bars)
 
     def _tables(self) -> Iterator[tuple[str, list[list[str]], list[str]]]:
-        """Each has a title, rows and notes."""
         table = [["Log", "Started", "Time", "Coverage", "Of its job", "Bumps/min", "Ending"]]
         for row in self.rows:
             table.append(
@@ -166,9 +165,3 @@ class Week:
     def __repr__(self) -> str:
         missed = "" if self.missed_m2 is None else f": {self.missed_m2:.1f} m2 missed again and again"
         return f"<{self._title}{missed}>"
-
-    def __str__(self) -> str:
-        return "\n\n".join("\n".join([title, *as_columns(rows), *notes]) for title, rows, notes in self._tables())
-
-    def _repr_html_(self) -> str:
-        return "".join(as_html_table(*table) for table in self._tables())

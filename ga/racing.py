@@ -14,10 +14,9 @@ SURE_ERRORS = 2.5
 def race[Candidate](judge: Judge[Candidate], finalists: Sequence[Candidate], handicaps: Scores) -> Candidate:
     """The one whose mean score, less its handicap, is best. Of equals, the earlier."""
     running, merits = np.arange(len(finalists)), np.empty((0, len(finalists)))
-    while len(running) > 1 and (done := len(merits)) < judge.rounds:
-        merits = np.vstack(
-            [merits, judge.score([finalists[place] for place in running.tolist()], done) - handicaps[running]]
-        )
+    while len(running) > 1 and len(merits) < judge.rounds:
+        scores = judge.score([finalists[place] for place in running.tolist()], len(merits))
+        merits = np.vstack([merits, scores - handicaps[running]])
         if (done := len(merits)) >= LEAST_ROUNDS:
             behind = merits[:, [merits.mean(axis=0).argmax()]] - merits
             error = behind.std(axis=0, ddof=1) / done**0.5

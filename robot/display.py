@@ -1,6 +1,7 @@
 """How results look in a notebook, and as a table of text."""
 
-from collections.abc import Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from html import escape
 from itertools import chain, repeat
@@ -57,3 +58,17 @@ class Shown:
 
     def _repr_html_(self) -> str:
         return as_html(type(self).__name__, self._rows())
+
+
+class Tabled(ABC):
+    """A result that prints as its tables, and that a notebook shows as the same."""
+
+    @abstractmethod
+    def _tables(self) -> Iterator[tuple[str, list[list[str]], list[str]]]:
+        """Each has a title, rows and notes."""
+
+    def __str__(self) -> str:
+        return "\n\n".join("\n".join([title, *as_columns(rows), *notes]) for title, rows, notes in self._tables())
+
+    def _repr_html_(self) -> str:
+        return "".join(as_html_table(*table) for table in self._tables())

@@ -6,7 +6,7 @@ from typer import Argument
 
 import evosweep
 from evosweep.cli.flags import ROOM, Json, flag, takes
-from evosweep.cli.printing import bar, live_status, report, tell
+from evosweep.cli.printing import bar, live_status, report, tell_saved
 
 
 @takes(
@@ -44,5 +44,4 @@ def compare(
     with live_status(status):
         result = evosweep.compare(sources, on_progress=on_progress, **flags)
     report(as_json, result.to_data(), str(result))
-    for file in filter(None, map(flags.get, ("csv", "save"))):
-        tell(f"Saved {file}")
+    tell_saved(flags.get("csv"), flags.get("save"))

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import evosweep
 from evosweep.cli.flags import Json, takes
-from evosweep.cli.printing import bar, live_status, report, tell
+from evosweep.cli.printing import bar, live_status, report, tell_saved
 from robot.clock import clock_text
 
 
@@ -44,8 +44,7 @@ def show_map(
 
     with live_status(status) if is_made else nullcontext():
         survey = evosweep.survey_map(files, save=save or (), on_progress=on_progress, **flags)
-    for file in save or ():
-        tell(f"Saved {file}")
+    tell_saved(*save or ())
     data = survey.to_data()
     (left_m, right_m), (bottom_m, top_m) = data["x_m"], data["y_m"]
     zones = ", ".join(f"{name} ({area_m2:.1f} m2)" for name, area_m2 in survey.zones_m2.items())

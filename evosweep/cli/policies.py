@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import evosweep
 from evosweep.cli.flags import MAPS, ROOM, Json, PolicyArgument, flag, takes
-from evosweep.cli.printing import detail_lines, report, tell
+from evosweep.cli.printing import detail_lines, report, tell_saved
 
 
 @takes(
@@ -42,8 +42,7 @@ def show(
 
     loaded = evosweep.load_policy(policy)
     save_policy(policy, save or [])
-    for file in save or []:
-        tell(f"Saved {file}")
+    tell_saved(*save or ())
     hint = f'\n# In a .json file, "is 0" is the threshold {EXACTLY_CLEAN:g}. With 0, the test would never be true.'
     figures = {"world": loaded.world, "nodes": loaded.nodes, "rules": loaded.rules(), "made": loaded.made}
     report(as_json, figures, str(loaded) + hint * (" is 0" in loaded.rules()))

@@ -32,6 +32,12 @@ def tell(text: str) -> None:
         print(text, file=sys.stderr, flush=True)
 
 
+def tell_saved(*files: object) -> None:
+    """Of those that were asked for."""
+    for file in filter(None, files):
+        tell(f"Saved {file}")
+
+
 def report_error(message: str) -> None:
     tell(f"error: {message}")
     if "--json" in sys.argv:

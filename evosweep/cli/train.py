@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 import evosweep
 from evosweep.cli.flags import MAPS, ROOM, Json, flag, switch, takes
-from evosweep.cli.printing import bar, detail_lines, live_status, report, tell
+from evosweep.cli.printing import bar, detail_lines, live_status, report, tell, tell_saved
 from robot.clock import clock_text
 from robot.errors import InputError
 from robot.signals import StopRequest
@@ -67,8 +67,7 @@ def train(settings_file: SettingsFile = None, as_json: Json = False, **flags: An
         tell("Stopped early. The best policy so far is saved; add --resume to go on.")
     figures = {name: value for name, value in vars(result).items() if name not in ("policy", "history", "details")}
     report(as_json, figures | result.details | {"out": out}, _describe(result, out, begun[0].task.scored_where))
-    if save:
-        tell(f"Saved {save}")
+    tell_saved(save)
     raise Exit(int(result.interrupted))
 
 
@@ -133,8 +132,8 @@ def sweep(settings_file: SettingsFile = None, as_json: Json = False, **flags: An
     if result.interrupted:
         tell("Stopped early. These are the trainings that had ended.")
     report(as_json, {"rows": result.rows, "interrupted": result.interrupted}, str(result))
-    for file in filter(None, (own["csv"], own["save"], own["out"])) if result.rows else ():
-        tell(f"Saved {file}")
+    if result.rows:
+        tell_saved(own["csv"], own["save"], own["out"])
     raise Exit(int(result.interrupted))
 
 

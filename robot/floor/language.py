@@ -29,6 +29,13 @@ NO_MAP = (
 )
 
 
+def names_in(tree: Tree) -> tuple[set[str], set[str]]:
+    """Of the senses that it tests, and of its leaves."""
+    nodes = preorder(tree)
+    senses = {node.sense for node in nodes if type(node) is Branch}
+    return senses, {node.action for node in nodes if type(node) is FloorLeaf}
+
+
 class Program(NamedTuple):
     """A tree and today's declarations of all that it uses, or else a user's own controller."""
 
@@ -135,9 +142,8 @@ class FloorLanguage(TreeLanguage):
         return type(self)([*self._senses, *senses], [*self.leaves.values(), *leaves]) if senses or leaves else self
 
     def own_in(self, tree: Tree) -> Own:
-        nodes = preorder(tree)
-        senses = sorted({node.sense for node in nodes if type(node) is Branch} - FLOOR.senses.keys())
-        leaves = sorted({node.action for node in nodes if type(node) is FloorLeaf} - {*FLOOR.leaves, CONTROLLER})
+        tested, done = names_in(tree)
+        senses, leaves = sorted(tested - FLOOR.senses.keys()), sorted(done - {*FLOOR.leaves, CONTROLLER})
         return Own(
             senses={
                 name: OwnSense(least=(of := self.senses[name]).least, greatest=of.greatest, whole=of.whole)
@@ -150,9 +156,8 @@ class FloorLanguage(TreeLanguage):
         )
 
     def needs_map(self, tree: Tree) -> bool:
-        nodes = preorder(tree)
-        names = {node.sense for node in nodes if type(node) is Branch}
-        return not MAP_PARTS.isdisjoint(names | {node.action for node in nodes if type(node) is FloorLeaf})
+        senses, leaves = names_in(tree)
+        return not MAP_PARTS.isdisjoint(senses | leaves)
 
     def program(self, tree: Tree) -> Program:
         """Raises InputError unless all that it uses is declared, and takes the tree's numbers."""

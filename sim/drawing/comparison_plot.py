@@ -1,6 +1,5 @@
 """The plot of several policies: coverage against time, and how each differs from the first."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,12 +27,6 @@ def label_of(name: str, most: int = MOST_LABEL_CHARACTERS) -> str:
     """A user's text, which stays text. The end of a file's name tells the most."""
     name = "".join(char if char.isprintable() else " " for char in name)
     return (name if len(name) <= most else "…" + name[1 - most :]).replace("$", r"\$")
-
-
-def save_with_names(file: StrPath, figure: Figure) -> None:
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a name may be in any script
-        save_figure(file, figure)
 
 
 def _colour(place: int) -> str:
@@ -64,7 +57,7 @@ def save_comparison_plot(
     axes.grid(alpha=0.25)
     for part in lower:
         _draw_gaps(part.subplots(), names, gaps)
-    save_with_names(file, figure)
+    save_figure(file, figure)
 
 
 def _draw_gaps(axes: Axes, names: Sequence[str], gaps: Sequence[Gap]) -> None:

@@ -1,6 +1,7 @@
 """Saves matplotlib's figures."""
 
 import io
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -15,5 +16,7 @@ def save_figure(file: StrPath, figure: Figure) -> None:
     """In the format of its suffix. Raises StorageError."""
     form = Path(file).suffix[1:].lower()
     mark: dict[str, Any] = {"pil_kwargs": {"comment": MAKER}} if "jp" in form else {"metadata": {"Creator": MAKER}}
-    figure.savefig(picture := io.BytesIO(), format=form, **mark)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a name may be in any script
+        figure.savefig(picture := io.BytesIO(), format=form, **mark)
     save(file, Kind.PICTURE, picture.getvalue())

@@ -13,7 +13,8 @@ from matplotlib.ticker import PercentFormatter
 
 from robot.files import StrPath
 from sim.drawing import palette
-from sim.drawing.comparison_plot import label_of, plot_colour, save_with_names
+from sim.drawing.comparison_plot import label_of, plot_colour
+from sim.drawing.figures import save_figure
 from sim.maps.misses import Misses, Place
 from sim.maps.pictures import draw_marks
 
@@ -45,7 +46,7 @@ def save_week_plot(file: StrPath, misses: Misses, bars: Sequence[Bar]) -> None:
     _number_places(axes, misses.places)
     upper.legend(handles=keys, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
     _draw_bars(lower.subplots(), bars)
-    save_with_names(file, figure)
+    save_figure(file, figure)
 
 
 def _draw_map(axes: Axes, misses: Misses) -> list[Patch]:

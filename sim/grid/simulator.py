@@ -109,7 +109,7 @@ def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None
     threads = (threads or usable_cores()) if len(trees) * steps_each > LEAST_STEPS_TO_SHARE else 1
     rows, first_rows = list[int](), dict[Tree, int]()
 
-    def play(nodes: FlatTree, bounds: Any, quick: Any, slow: Any) -> None:
+    def play_chosen(nodes: FlatTree, bounds: Any, quick: Any, slow: Any) -> None:
         if len(quick):
             _play_lockstep(nodes, bounds, quick, rooms, rules.steps, collected)
         if len(slow):
@@ -133,7 +133,7 @@ def clean(trees: Sequence[Tree], rooms: Rooms, rules: Rules, threads: int | None
                 1,
             )
             for first in range(min(count, len(new))):
-                yield partial(play, nodes, bounds, quick[first::count].copy(), slow[first::count].copy())
+                yield partial(play_chosen, nodes, bounds, quick[first::count].copy(), slow[first::count].copy())
 
     run_as_made(jobs(), threads)
     spotless = rooms.dirt == 0

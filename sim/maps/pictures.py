@@ -1,7 +1,6 @@
 """Shows what a robot can reach, as a picture with axes in metres or as text for a terminal."""
 
 import math
-import warnings
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -110,9 +109,7 @@ def save_reach_picture(file: StrPath, reach: Reach) -> None:
         frameon=False,
         columnspacing=1.2,
     )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # a room may be named in any script
-        save_figure(file, figure)
+    save_figure(file, figure)
 
 
 def draw_marks(axes: Axes, plan: FloorPlan) -> list[Artist]:
